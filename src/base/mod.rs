@@ -1,0 +1,1 @@
+//! Runs statements and returns typed outcomes.

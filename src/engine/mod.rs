@@ -1,0 +1,1 @@
+//! Evaluates plain rules.

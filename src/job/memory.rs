@@ -1,0 +1,30 @@
+use crate::error::{Code, Error, Result};
+use std::sync::LazyLock;
+
+/// Below this the default limit cannot matter, so small runs never ask the system for it.
+const ALWAYS_AFFORDABLE: u64 = 32 << 20;
+
+static DEFAULT_LIMIT: LazyLock<u64> = LazyLock::new(|| {
+    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
+    system.refresh_memory();
+    let machine = Some(system.total_memory()).filter(|&total| total > 0).unwrap_or(u64::MAX);
+    system.cgroup_limits().map_or(machine, |group| group.total_memory.min(machine)) / 2
+});
+
+pub(super) fn check(extra: u64, limit: Option<u64>) -> Result<()> {
+    let held = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64);
+    let needed = held.saturating_add(extra);
+    let limit = match limit {
+        Some(limit) => limit,
+        None if needed <= ALWAYS_AFFORDABLE => return Ok(()),
+        None => *DEFAULT_LIMIT,
+    };
+    if needed <= limit {
+        return Ok(());
+    }
+    Err(Error::new(Code::OutOfMemory, format!("the memory limit of {} MiB was reached", limit >> 20))
+        .with_help(
+            "look for a join that lacks a shared variable or a recursion that lacks a bound, \
+         or raise the limit with `--max-memory`",
+        ))
+}

@@ -1,0 +1,133 @@
+//! What one statement may use and how it reports: limits, cancellation, threads, progress.
+
+mod memory;
+mod monitor;
+mod workers;
+
+pub use monitor::{Activity, Monitor, RuleProfile};
+pub use workers::Workers;
+
+use crate::error::{Code, Error, Result};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// Reading the process's size is a system call, so it is done at most this often.
+const MEMORY_POLL_MICROS: u64 = 1_000;
+
+/// Bounds on one statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// How long it may run. The default is no limit.
+    pub timeout: Option<Duration>,
+    /// How many bytes the process may hold meanwhile. The default is half of the machine's memory.
+    pub max_memory: Option<u64>,
+    /// How many steps deep a recursion that computes new values may go.
+    pub max_rounds: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Limits { timeout: None, max_memory: None, max_rounds: 5_000_000 }
+    }
+}
+
+/// Stops running statements from another thread. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Stops the statements that are running, and any that start before [`reset`](Cancel::reset).
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Lets statements run again.
+    pub fn reset(&self) {
+        self.0.store(false, Relaxed);
+    }
+
+    /// Whether it is set.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+/// What outlives a statement and is lent to each.
+#[derive(Default)]
+pub struct Resources {
+    pub limits: Limits,
+    pub workers: Workers,
+    pub monitor: Arc<Monitor>,
+}
+
+/// One statement's budget. Every long loop calls [`check`](Job::check) about once a millisecond.
+pub struct Job<'a> {
+    resources: &'a Resources,
+    cancel: &'a Cancel,
+    started: Instant,
+    next_memory_poll: AtomicU64,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(resources: &'a Resources, cancel: &'a Cancel) -> Self {
+        Job { resources, cancel, started: Instant::now(), next_memory_poll: MEMORY_POLL_MICROS.into() }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.resources.limits
+    }
+
+    pub fn workers(&self) -> &Workers {
+        &self.resources.workers
+    }
+
+    pub fn monitor(&self) -> &Monitor {
+        &self.resources.monitor
+    }
+
+    /// Fails if the statement has to stop.
+    pub fn check(&self) -> Result<()> {
+        if self.cancel.is_cancelled() {
+            return Err(Error::new(Code::Cancelled, "interrupted").with_help("nothing was changed"));
+        }
+        let elapsed = self.started.elapsed();
+        if let Some(timeout) = self.limits().timeout.filter(|&timeout| elapsed > timeout) {
+            return Err(Error::new(Code::TimedOut, format!("the time limit of {timeout:?} was reached"))
+                .with_help("narrow the question, or raise the limit with `--timeout`"));
+        }
+        let now = elapsed.as_micros() as u64;
+        if now < self.next_memory_poll.load(Relaxed) {
+            return Ok(());
+        }
+        self.reserve(0)?;
+        self.next_memory_poll.store(now + MEMORY_POLL_MICROS, Relaxed);
+        Ok(())
+    }
+
+    /// Fails if `bytes` more would pass the memory limit. Call it before one large allocation.
+    pub fn reserve(&self, bytes: usize) -> Result<()> {
+        if bytes > 0 && bytes < 1 << 20 {
+            return Ok(());
+        }
+        memory::check(bytes as u64, self.limits().max_memory)
+    }
+
+    /// Runs `task` on each item, on all threads, and keeps the order. The first failure in that order wins.
+    pub fn map<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        task: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        self.workers().map(items, |item| self.check().and_then(|()| task(item))).into_iter().collect()
+    }
+}
+
+#[cfg(test)]
+impl Job<'static> {
+    /// A job with the default limits.
+    pub fn for_test(threads: usize) -> Self {
+        let resources = Resources { workers: Workers::new(threads), ..Resources::default() };
+        Job::new(Box::leak(Box::new(resources)), Box::leak(Box::default()))
+    }
+}

@@ -1,0 +1,86 @@
+use crate::error::Place;
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+/// Lets another thread see what is being done, and collects a profile if asked to.
+#[derive(Default)]
+pub struct Monitor {
+    doing: Mutex<String>,
+    facts: AtomicU64,
+    profile: Option<Mutex<IndexMap<String, RuleProfile>>>,
+}
+
+/// The work under way.
+#[derive(Clone, Debug)]
+pub struct Activity {
+    /// Such as "deriving path".
+    pub doing: String,
+    /// How many facts that has given so far.
+    pub facts: u64,
+}
+
+/// What one rule has cost.
+#[derive(Clone, Debug)]
+pub struct RuleProfile {
+    /// The rule's label, or "the query".
+    pub rule: String,
+    /// Where it is written.
+    pub place: Place,
+    /// The time spent in it.
+    pub time: Duration,
+    /// How many facts it gave that were new at the time.
+    pub facts: u64,
+    /// The plans that it was run by.
+    pub plans: Vec<String>,
+}
+
+impl Monitor {
+    /// A monitor that also collects a profile.
+    pub fn profiling() -> Self {
+        Monitor { profile: Some(Mutex::default()), ..Monitor::default() }
+    }
+
+    /// The work under way.
+    pub fn activity(&self) -> Activity {
+        Activity { doing: self.doing.lock().clone(), facts: self.facts.load(Relaxed) }
+    }
+
+    /// The cost of each rule since the last call, in the order that they first ran.
+    pub fn take_profile(&self) -> Vec<RuleProfile> {
+        let take =
+            |profile: &Mutex<IndexMap<_, _>>| std::mem::take(&mut *profile.lock()).into_values().collect();
+        self.profile.as_ref().map(take).unwrap_or_default()
+    }
+
+    pub(crate) fn begin(&self, doing: String) {
+        *self.doing.lock() = doing;
+        self.facts.store(0, Relaxed);
+    }
+
+    pub(crate) fn add_facts(&self, facts: usize) {
+        self.facts.fetch_add(facts as u64, Relaxed);
+    }
+
+    pub(crate) fn is_profiling(&self) -> bool {
+        self.profile.is_some()
+    }
+
+    pub(crate) fn record(&self, run: RuleProfile) {
+        let Some(profile) = &self.profile else { return };
+        let mut profile = profile.lock();
+        let key = format!("{} {} {}", run.rule, run.place, run.place.span.start);
+        let Some(total) = profile.get_mut(&key) else {
+            profile.insert(key, run);
+            return;
+        };
+        total.time += run.time;
+        total.facts += run.facts;
+        for plan in run.plans {
+            if !total.plans.contains(&plan) {
+                total.plans.push(plan);
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Checks statements and lowers them to stratified plain rules.
+
+pub mod plain;

@@ -1,0 +1,90 @@
+//! Plain rules: what every statement is lowered to, and all that an evaluator sees.
+
+mod definition;
+mod part;
+
+pub use definition::{Best, Definition, Merge, Program, Query, SortKey, Stratum};
+pub use part::{Aggregate, Atom, Collection, Expr, Part, Pattern, Term, Var, VarSet, evaluable};
+
+use crate::error::Place;
+use crate::value::Word;
+use arcstr::ArcStr;
+use std::{fmt, sync::Arc};
+
+/// Names a relation.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Predicate {
+    pub name: ArcStr,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Role {
+    /// The relation that users call by this name.
+    Named,
+    /// Made by a lowering of the named relation's rules, and hidden from users.
+    Helper(u32),
+    /// Made for one query: its answer, or a helper of it.
+    Query(u32),
+}
+
+impl Predicate {
+    pub fn named(name: impl Into<ArcStr>) -> Predicate {
+        Predicate { name: name.into(), role: Role::Named }
+    }
+}
+
+impl fmt::Display for Predicate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.role {
+            Role::Named => Word(&self.name).fmt(f),
+            Role::Helper(number) | Role::Query(number) => write!(f, "{}#{number}", self.name),
+        }
+    }
+}
+
+/// `head :- body`. The body's parts can be put in an order in which each [binds](Part::binds) all of its
+/// variables, and they bind all of the head's.
+///
+/// A part that faults for a match counts as failing there. The fault is an error only if, with that part
+/// left out, all that is still [`evaluable`] holds, or faults in the same way.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rule {
+    pub head: Atom,
+    pub body: Vec<Part>,
+    /// The name of each [`Var`]; `_` for those that the user did not name.
+    pub variables: Vec<ArcStr>,
+    /// 0 for a plain rule, and from 1 up for each `else` in turn.
+    pub tier: u32,
+    pub origin: Arc<Origin>,
+}
+
+/// The statement that a plain rule came from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// Without the `@`. A query has none.
+    pub label: Option<ArcStr>,
+    pub place: Place,
+}
+
+impl Origin {
+    /// "rule @step" or "the query".
+    pub fn title(&self) -> String {
+        self.label.as_ref().map_or("the query".into(), |label| format!("rule @{label}"))
+    }
+}
+
+/// A rule that has only moved is the same rule, so what was derived from it stays.
+impl PartialEq for Origin {
+    fn eq(&self, other: &Self) -> bool {
+        self.label == other.label
+    }
+}
+
+impl Eq for Origin {}
+
+impl std::hash::Hash for Origin {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.label.hash(state);
+    }
+}

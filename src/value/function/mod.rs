@@ -1,0 +1,131 @@
+//! Operators and named functions.
+
+mod arithmetic;
+
+use super::{Fault, List, Value};
+use std::{fmt, ops::RangeInclusive, sync::Arc};
+
+/// Anything that computes one value from others. It always gives the same result for the same arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    Negate,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Modulo,
+    /// `[a, b]`
+    List,
+    /// `[a, b | tail]`: the last argument is the tail.
+    Prepend,
+    /// Built in, or registered by the program that embeds sorites.
+    Named(Named),
+}
+
+type Body = dyn Fn(&[Value]) -> Result<Value, Fault> + Send + Sync;
+
+/// A function that is called by name. Two are equal if their names are.
+#[derive(Clone)]
+pub struct Named {
+    name: arcstr::ArcStr,
+    arity: RangeInclusive<usize>,
+    body: Arc<Body>,
+}
+
+impl Function {
+    pub fn named(
+        name: &str,
+        arity: RangeInclusive<usize>,
+        body: impl Fn(&[Value]) -> Result<Value, Fault> + Send + Sync + 'static,
+    ) -> Function {
+        Function::Named(Named { name: name.into(), arity, body: Arc::new(body) })
+    }
+
+    /// The built-in function with this name.
+    pub fn builtin(name: &str) -> Option<Function> {
+        Function::builtins().iter().find(|function| function.name() == name).cloned()
+    }
+
+    pub fn builtins() -> &'static [Function] {
+        &[]
+    }
+
+    /// Its name, or its operator.
+    pub fn name(&self) -> &str {
+        match self {
+            Function::Negate | Function::Subtract => "-",
+            Function::Add => "+",
+            Function::Multiply => "*",
+            Function::Divide => "/",
+            Function::FloorDivide => "div",
+            Function::Modulo => "mod",
+            Function::List => "[]",
+            Function::Prepend => "[|]",
+            Function::Named(named) => &named.name,
+        }
+    }
+
+    /// How many arguments it takes.
+    pub fn arity(&self) -> RangeInclusive<usize> {
+        match self {
+            Function::Negate => 1..=1,
+            Function::List => 0..=usize::MAX,
+            Function::Prepend => 1..=usize::MAX,
+            Function::Named(named) => named.arity.clone(),
+            _ => 2..=2,
+        }
+    }
+
+    pub fn apply(&self, arguments: &[Value]) -> Result<Value, Fault> {
+        match (self, arguments) {
+            (Function::Named(named), _) => (named.body)(arguments),
+            (Function::List, _) => Ok(Value::List(List::new(arguments.to_vec())?)),
+            (Function::Prepend, [items @ .., Value::List(tail)]) => {
+                Ok(Value::List(List::new([items, tail].concat())?))
+            }
+            (Function::Prepend, [.., tail]) => {
+                Err(Fault::new(format!("the tail of a list cannot be {tail}")))
+            }
+            (Function::Negate, [value]) => arithmetic::apply(&Function::Subtract, &Value::from(0), value),
+            (_, [left, right]) => arithmetic::apply(self, left, right),
+            _ => Err(Fault::new(format!("`{}` cannot take {} arguments", self.name(), arguments.len()))),
+        }
+    }
+
+    /// What [`apply`](Self::apply) gives for two small whole numbers, if that is one too.
+    #[inline]
+    pub fn apply_to_ints(&self, left: i64, right: i64) -> Option<i64> {
+        use num_integer::Integer;
+        let divisible = || left.checked_div(right).is_some();
+        match self {
+            Function::Add => left.checked_add(right),
+            Function::Subtract => left.checked_sub(right),
+            Function::Multiply => left.checked_mul(right),
+            Function::Divide => (divisible() && left % right == 0).then(|| left / right),
+            Function::FloorDivide => divisible().then(|| Integer::div_floor(&left, &right)),
+            Function::Modulo => divisible().then(|| left.mod_floor(&right)),
+            _ => None,
+        }
+    }
+}
+
+impl PartialEq for Named {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Named {}
+
+impl std::hash::Hash for Named {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl fmt::Debug for Named {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
