@@ -1,1 +1,10 @@
-//! Import and export.
+//! Data files: reading them into rows of ids, and writing rows out.
+
+mod export;
+mod format;
+mod import;
+mod options;
+
+pub use export::{Export, Rows, Staged, write_csv, write_json_rows, write_json_value, write_tsv};
+pub use import::{Import, Imported, KnownColumn, Origin, Shape, Target};
+pub use options::Options;
