@@ -1,4 +1,4 @@
-use super::{Fault, Value};
+use super::{Brief, Fault, Value};
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,7 +46,7 @@ impl Comparison {
                 return Ok(false);
             }
             if left.kind() != right.kind() {
-                let symbol = self.symbol();
+                let (left, symbol, right) = (Brief(left), self.symbol(), Brief(right));
                 return Err(Fault::new(format!(
                     "`{left} {symbol} {right}` compares different kinds of value"
                 )));

@@ -1,6 +1,7 @@
 //! Values, the ids that stand for them, and the functions over them.
 
 mod aggregator;
+mod brief;
 mod comparison;
 mod dictionary;
 mod fault;
@@ -10,6 +11,7 @@ mod number;
 mod print;
 
 pub use aggregator::Aggregator;
+pub use brief::Brief;
 pub use comparison::Comparison;
 pub use dictionary::{Dictionary, Id};
 pub use fault::Fault;

@@ -1,13 +1,14 @@
 //! The binary operators: exact on whole numbers, in floats otherwise.
 
 use super::Function;
-use crate::value::{Fault, Number, Value};
+use crate::value::{Brief, Fault, Number, Value};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Zero;
 
 pub(super) fn apply(operator: &Function, left: &Value, right: &Value) -> Result<Value, Fault> {
-    let fault = |cause: &str| Fault::new(format!("`{left} {} {right}` {cause}", operator.name()));
+    let fault =
+        |cause: &str| Fault::new(format!("`{} {} {}` {cause}", Brief(left), operator.name(), Brief(right)));
     let (a, b) = match (left, right) {
         (Value::Null, _) | (_, Value::Null) => return Ok(Value::Null),
         (Value::Number(a), Value::Number(b)) => (a, b),

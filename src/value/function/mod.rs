@@ -1,9 +1,21 @@
 //! Operators and named functions.
 
 mod arithmetic;
+mod builtin;
+mod convert;
+mod date;
+mod list;
+mod maths;
+mod pattern;
+mod sequence;
+#[cfg(test)]
+mod tests;
+mod text;
+mod version;
 
-use super::{Fault, List, Value};
-use std::{fmt, ops::RangeInclusive, sync::Arc};
+use super::{Brief, Fault, List, Value};
+use std::sync::{Arc, LazyLock};
+use std::{fmt, ops::RangeInclusive};
 
 /// Anything that computes one value from others. It always gives the same result for the same arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,11 +56,28 @@ impl Function {
 
     /// The built-in function with this name.
     pub fn builtin(name: &str) -> Option<Function> {
-        Function::builtins().iter().find(|function| function.name() == name).cloned()
+        let all = Function::builtins();
+        all.binary_search_by_key(&name, Function::name).ok().map(|at| all[at].clone())
     }
 
+    /// Every built-in function, in order of name.
     pub fn builtins() -> &'static [Function] {
-        &[]
+        static ALL: LazyLock<Vec<Function>> = LazyLock::new(|| {
+            let families = [
+                convert::FUNCTIONS,
+                date::FUNCTIONS,
+                list::FUNCTIONS,
+                maths::FUNCTIONS,
+                pattern::FUNCTIONS,
+                sequence::FUNCTIONS,
+                text::FUNCTIONS,
+                version::FUNCTIONS,
+            ];
+            let mut all: Vec<_> = families.into_iter().flatten().map(builtin::Builtin::function).collect();
+            all.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+            all
+        });
+        &ALL
     }
 
     /// Its name, or its operator.
@@ -79,16 +108,16 @@ impl Function {
 
     pub fn apply(&self, arguments: &[Value]) -> Result<Value, Fault> {
         match (self, arguments) {
-            (Function::Named(named), _) => (named.body)(arguments),
+            (Function::Named(named), _) if named.arity.contains(&arguments.len()) => (named.body)(arguments),
             (Function::List, _) => Ok(Value::List(List::new(arguments.to_vec())?)),
             (Function::Prepend, [items @ .., Value::List(tail)]) => {
                 Ok(Value::List(List::new([items, tail].concat())?))
             }
             (Function::Prepend, [.., tail]) => {
-                Err(Fault::new(format!("the tail of a list cannot be {tail}")))
+                Err(Fault::new(format!("the tail of a list cannot be {}", Brief(tail))))
             }
             (Function::Negate, [value]) => arithmetic::apply(&Function::Subtract, &Value::from(0), value),
-            (_, [left, right]) => arithmetic::apply(self, left, right),
+            (_, [left, right]) if self.arity() == (2..=2) => arithmetic::apply(self, left, right),
             _ => Err(Fault::new(format!("`{}` cannot take {} arguments", self.name(), arguments.len()))),
         }
     }
