@@ -1,0 +1,90 @@
+//! Every relation, rule and constraint that is known, and the program that they make.
+
+mod clauses;
+mod compile;
+mod labels;
+mod questions;
+mod relations;
+
+pub use clauses::{Added, Change};
+pub use questions::{Constraint, Pick};
+pub use relations::Fact;
+
+use super::Clause;
+use super::clause::Shape;
+use super::names::Names;
+use super::plain::Predicate;
+use crate::error::{Code, Error, Result};
+use crate::value::{Aggregator, Function};
+use arcstr::ArcStr;
+use imbl::{HashMap, HashSet, OrdMap, OrdSet};
+use std::sync::Arc;
+
+/// Clones share their contents, so a savepoint is a clone. A change that is refused changes nothing.
+///
+/// A rule may mention what a later statement defines, so most of its faults are only found by
+/// [`compile`](Catalog::compile).
+#[derive(Clone, Default)]
+pub struct Catalog {
+    names: Names,
+    /// The relations that may hold stated facts.
+    stated: HashSet<ArcStr>,
+
+    /// By label, with its position among all clauses.
+    clauses: HashMap<ArcStr, (u64, Arc<Clause>)>,
+    next_position: u64,
+    /// By what they define, and then by position. None is empty.
+    definitions: HashMap<Predicate, OrdMap<u64, Arc<Clause>>>,
+    constraints: OrdMap<u64, Arc<Clause>>,
+    /// The labels of the clauses that have each shape.
+    shapes: HashMap<Shape, OrdSet<ArcStr>>,
+    /// The labels of the clauses that read each name.
+    readers: HashMap<ArcStr, OrdSet<ArcStr>>,
+    /// The names that clauses read, but that mean nothing.
+    unknown: HashSet<ArcStr>,
+
+    labels: labels::LabelMaker,
+    compiled: compile::Compiled,
+}
+
+impl Catalog {
+    /// Lets rules call a function of the host program, in place of any earlier one of that name.
+    pub fn register(&mut self, function: Function) -> Result<()> {
+        let name = ArcStr::from(function.name());
+        if Function::builtin(&name).is_some() || Aggregator::named(&name).is_some() {
+            return Err(Error::new(Code::BadDeclaration, format!("the function `{name}` is built in"))
+                .with_help("give yours another name"));
+        }
+        if self.names.functions.insert(name.clone(), function).is_some() {
+            for (_, clause) in self.clauses.values() {
+                self.compiled.invalidate(clause);
+            }
+        }
+        self.meaning_changed(&name);
+        Ok(())
+    }
+
+    fn readers_of(&self, name: &str) -> impl Iterator<Item = &Arc<Clause>> {
+        self.readers.get(name).into_iter().flatten().filter_map(|label| self.clause(label))
+    }
+
+    fn clauses_of(&self, predicate: &Predicate) -> impl Iterator<Item = &Arc<Clause>> + use<'_> {
+        self.definitions.get(predicate).into_iter().flat_map(OrdMap::values)
+    }
+
+    /// Has the clauses that read `name` lowered again.
+    fn meaning_changed(&mut self, name: &ArcStr) {
+        for clause in self.readers_of(name).cloned().collect::<Vec<_>>() {
+            self.compiled.invalidate(&clause);
+        }
+        self.note_if_unknown(name);
+    }
+
+    fn note_if_unknown(&mut self, name: &ArcStr) {
+        if self.readers.contains_key(name) && self.names.is_unknown(name) {
+            self.unknown.insert(name.clone());
+        } else {
+            self.unknown.remove(name);
+        }
+    }
+}

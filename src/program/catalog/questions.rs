@@ -1,0 +1,168 @@
+//! Lowers questions, and refuses those whose answer would rest on an unknown relation.
+//!
+//! All of these take the catalog as it was last compiled.
+
+use super::Catalog;
+use crate::error::{Code, Error, Place, Result, Source};
+use crate::program::atom::{self, Written};
+use crate::program::lower::Lowering;
+use crate::program::plain::{Predicate, Query, Role};
+use crate::program::{Clause, Parameters, StatedKinds, warn};
+use crate::syntax::ast::{self, Expr};
+use crate::value::{Value, Word};
+use arcstr::ArcStr;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+/// A constraint holds if the relation of its matches is empty.
+#[derive(Clone, Debug)]
+pub struct Constraint {
+    pub clause: Arc<Clause>,
+    pub matches: Predicate,
+    /// The variable that each column of `matches` holds.
+    pub variables: Vec<ArcStr>,
+}
+
+/// The facts that an `insert` or a `retract` is about.
+#[derive(Clone, Debug)]
+pub struct Pick {
+    pub relation: ArcStr,
+    /// Its answers are whole rows of the relation.
+    pub rows: Query,
+}
+
+impl Pick {
+    /// What the pattern of a [retraction](Catalog::retraction) is matched against. It has no rules: the
+    /// caller states the candidates under this name, in a scratch copy of the database.
+    pub fn candidates(relation: &ArcStr) -> Predicate {
+        Predicate { name: relation.clone(), role: Role::Helper(u32::MAX) }
+    }
+}
+
+impl Catalog {
+    /// `place` is the whole statement. `parameters` are read only for `limit $n`.
+    pub fn query(&self, query: &ast::Query, place: &Place, parameters: Parameters) -> Result<Query> {
+        self.require_known(atom::in_body(&query.body), &place.source)?;
+        let limit =
+            query.limit.as_ref().map(|limit| self.limit(limit, &place.source, parameters)).transpose()?;
+        Lowering::of_query(&self.names, place).query(&query.body, &query.order, limit)
+    }
+
+    /// The relation need not be known: the caller [notes](Catalog::note_stated) it, and checks the types.
+    pub fn insertion(&self, atom: &Expr, condition: Option<&Expr>, place: &Place) -> Result<Pick> {
+        let head = Written::expect(atom, "what is inserted", &place.source)?;
+        self.require_known_in(atom, condition, &place.source)?;
+        let rows = Lowering::of_query(&self.names, place).insertion(head, condition)?;
+        Ok(Pick { relation: head.name.clone(), rows })
+    }
+
+    /// Picks among the [candidates](Pick::candidates).
+    pub fn retraction(&self, atom: &Expr, condition: Option<&Expr>, place: &Place) -> Result<Pick> {
+        let pattern = Written::expect(atom, "what is retracted", &place.source)?;
+        self.known(pattern.name, &Place::new(&place.source, atom.span))?;
+        self.require_known_in(atom, condition, &place.source)?;
+        let candidates = Pick::candidates(pattern.name);
+        let rows = Lowering::of_query(&self.names, place).retraction(pattern, candidates, condition)?;
+        Ok(Pick { relation: pattern.name.clone(), rows })
+    }
+
+    /// The relation, if all of its facts can be asked for, as by `export`.
+    pub fn readable(&self, name: &ArcStr, place: &Place) -> Result<Predicate> {
+        self.require_known([Written { name, arguments: &[], span: place.span }], &place.source)?;
+        match self.names.templates.get(name) {
+            Some(template) => Err(template.cannot_be_listed(place)),
+            None => Ok(Predicate::named(name)),
+        }
+    }
+
+    /// All constraints, in their order. It fails if one depends on an unknown relation.
+    pub fn constraints(&self) -> Result<Vec<Constraint>> {
+        let constraint = |clause: &Arc<Clause>| {
+            self.require_known(clause.reads(), &clause.place.source)?;
+            let matches = clause.defines();
+            let rule = self.program().definition(&matches).and_then(|definition| definition.rules.first());
+            let names = |rule: &Arc<crate::program::plain::Rule>| {
+                rule.head.vars().map(|var| rule.variables[var.0 as usize].clone()).collect()
+            };
+            Ok(Constraint {
+                clause: Arc::clone(clause),
+                variables: rule.map(names).unwrap_or_default(),
+                matches,
+            })
+        };
+        self.constraints.values().map(constraint).collect()
+    }
+
+    /// An error for the first use of each unknown relation in a rule or a constraint.
+    pub fn unknown_relations(&self) -> Vec<Error> {
+        let mut seen = HashSet::new();
+        let reads =
+            self.clauses().into_iter().flat_map(|clause| clause.reads().map(move |atom| (clause, atom)));
+        reads
+            .filter(|(_, atom)| self.unknown.contains(atom.name) && seen.insert(atom.name))
+            .map(|(clause, atom)| self.names.unknown_relation(atom.name, clause.at(atom.span)))
+            .collect()
+    }
+
+    /// Warns of joins and comparisons in a clause between columns that never hold the same kind of value.
+    /// It is best asked at the commit, when the facts are there.
+    pub fn clause_mismatches(&self, label: &str, stated: StatedKinds) -> Vec<Error> {
+        warn::mismatches(self.compiled.rules_of(label), &self.names, self.program(), stated)
+    }
+
+    /// The same, for a query.
+    pub fn query_mismatches(&self, query: &Query, stated: StatedKinds) -> Vec<Error> {
+        let rules = query.helpers.iter().chain([&query.answer]).flat_map(|definition| &definition.rules);
+        warn::mismatches(rules, &self.names, self.program(), stated)
+    }
+
+    fn limit(&self, limit: &Expr, source: &Arc<Source>, parameters: Parameters) -> Result<usize> {
+        match self.constant(limit, source, parameters)? {
+            Value::Number(number) if number.is_whole() && number.to_f64() >= 0.0 => {
+                Ok(number.to_f64() as usize)
+            }
+            other => Err(Error::new(Code::WrongType, format!("the limit cannot be {other}"))
+                .at(Place::new(source, limit.span), "not a count")
+                .with_help("give a whole number, from 0 up")),
+        }
+    }
+
+    fn require_known_in(&self, atom: &Expr, condition: Option<&Expr>, source: &Arc<Source>) -> Result<()> {
+        let atoms =
+            atom::in_aggregates(atom).into_iter().chain(condition.into_iter().flat_map(atom::in_body));
+        self.require_known(atoms, source)
+    }
+
+    fn require_known<'a>(
+        &self,
+        atoms: impl IntoIterator<Item = Written<'a>>,
+        source: &Arc<Source>,
+    ) -> Result<()> {
+        let mut seen = HashSet::new();
+        for asked in atoms {
+            if self.names.is_unknown(asked.name) {
+                return Err(self.names.unknown_relation(asked.name, Place::new(source, asked.span)));
+            }
+            if !self.unknown.is_empty()
+                && let Some(error) = self.unknown_below(asked.name, &mut seen)
+            {
+                let label = format!("`{}` depends on it", Word(asked.name));
+                return Err(error.at(Place::new(source, asked.span), label));
+            }
+        }
+        Ok(())
+    }
+
+    fn unknown_below<'a>(&'a self, name: &str, seen: &mut HashSet<&'a ArcStr>) -> Option<Error> {
+        let mut pending: Vec<&Arc<Clause>> = self.rules_of(name).collect();
+        while let Some(clause) = pending.pop() {
+            for atom in clause.reads().filter(|atom| seen.insert(atom.name)) {
+                if self.unknown.contains(atom.name) {
+                    return Some(self.names.unknown_relation(atom.name, clause.at(atom.span)));
+                }
+                pending.extend(self.rules_of(atom.name));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,8 @@
+//! The checks that need all rules of a relation, or of a cycle of relations.
+
+mod definition;
+mod monotone;
+mod strata;
+
+pub(super) use definition::{Defined, define};
+pub(super) use strata::{components, stratify};

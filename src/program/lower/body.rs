@@ -1,0 +1,169 @@
+//! The parts of a body, and the scopes of their variables.
+
+use super::{Branches, Draft, Lowering, absent, equal, union};
+use crate::error::{Code, Error, Result};
+use crate::program::atom::{Written, later_construct};
+use crate::program::plain::{Atom, Collection, Expr, Part, Predicate, Term, VarSet};
+use crate::syntax::ast::{self, ExprKind, Operator};
+use crate::value::{Comparison, Function, Value};
+
+impl Lowering<'_> {
+    /// `visible` are the named variables that also stand around it.
+    pub(super) fn body(&mut self, body: &ast::Expr, visible: &VarSet) -> Result<Branches> {
+        match &body.kind {
+            ExprKind::And(_) => self.conjunction(body, visible),
+            ExprKind::Or(alternatives) => {
+                let each = alternatives.iter().map(|alternative| self.body(alternative, visible));
+                Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+            }
+            ExprKind::Not(inner) => {
+                let branches = self.body(inner, visible)?;
+                Ok(vec![branches.into_iter().map(|branch| absent(branch, visible)).collect()])
+            }
+            _ => self.single_part(body, visible),
+        }
+    }
+
+    pub(super) fn optional_body(&mut self, body: Option<&ast::Expr>, visible: &VarSet) -> Result<Branches> {
+        body.map_or(Ok(vec![Vec::new()]), |body| self.body(body, visible))
+    }
+
+    /// The named variables that stand outside every `not` and braced aggregate.
+    pub(super) fn exposed<'e>(&mut self, exprs: impl IntoIterator<Item = &'e ast::Expr>) -> VarSet {
+        let mut found = VarSet::default();
+        let mut pending: Vec<_> = exprs.into_iter().collect();
+        while let Some(expr) = pending.pop() {
+            match &expr.kind {
+                ExprKind::Variable(name) => found.insert(self.named(name, expr.span)),
+                ExprKind::Not(_) | ExprKind::Aggregate { .. } => {}
+                _ => pending.extend(expr.children()),
+            }
+        }
+        found
+    }
+
+    fn conjunction(&mut self, conjunction: &ast::Expr, visible: &VarSet) -> Result<Branches> {
+        let mut parts = Vec::new();
+        flatten(conjunction, &mut parts);
+        let exposed: Vec<VarSet> = parts.iter().map(|part| self.exposed([*part])).collect();
+        let (mut all, mut shared) = (visible.clone(), visible.clone());
+        for vars in &exposed {
+            shared.extend(vars.iter().filter(|&var| all.contains(var)));
+            all.extend(vars.iter());
+        }
+        let mut factors = Vec::new();
+        for (part, own) in parts.into_iter().zip(&exposed) {
+            // What only this `or` exposes is not around its other branches.
+            factors.push(if matches!(part.kind, ExprKind::Or(_)) {
+                self.body(
+                    part,
+                    &all.iter().filter(|&var| shared.contains(var) || !own.contains(var)).collect(),
+                )?
+            } else {
+                self.body(part, &all)?
+            });
+        }
+        self.conjoin(factors, visible)
+    }
+
+    fn single_part(&mut self, part: &ast::Expr, visible: &VarSet) -> Result<Branches> {
+        let mut draft = Draft::new(union(visible.clone(), &self.exposed([part])));
+        match (&part.kind, Written::of(part)) {
+            (_, Some(atom)) if self.names.is_test(atom.name) => self.test(part, atom, &mut draft)?,
+            (_, Some(atom)) => return self.atom(atom, draft),
+            (ExprKind::Value(Value::Bool(true)), _) => {}
+            (ExprKind::Value(Value::Bool(false)), _) => {
+                draft.parts.push(equal(Term::Value(false.into()), Term::Value(true.into())));
+            }
+            (ExprKind::Infix(Operator::Compare(Comparison::Equal), left, right), _) => {
+                self.equation(left, right, &mut draft)?;
+            }
+            (ExprKind::Infix(Operator::Compare(comparison), left, right), _) => {
+                let (left, right) = (self.expr(left, &mut draft)?, self.expr(right, &mut draft)?);
+                draft.parts.push(Part::Compare(*comparison, left, right));
+            }
+            (ExprKind::Infix(Operator::In, item, collection), _) => {
+                let (item, collection) =
+                    (self.term(item, &mut draft)?, self.collection(collection, &mut draft)?);
+                draft.parts.push(Part::Member(item, collection));
+            }
+            _ => return Err(self.not_a_part(part)),
+        }
+        Ok(vec![draft.parts])
+    }
+
+    fn atom(&mut self, atom: Written, mut draft: Draft) -> Result<Branches> {
+        let terms = self.arguments(atom, &mut draft)?;
+        let branches = match self.names.templates.get(atom.name) {
+            Some(template) => self.inline(template, &terms, atom.span)?,
+            None => vec![vec![Part::Atom(Atom { predicate: Predicate::named(atom.name), terms })]],
+        };
+        self.conjoin(vec![branches, vec![draft.parts]], &draft.visible)
+    }
+
+    /// A function that answers true or false, standing as a part.
+    fn test(&mut self, part: &ast::Expr, atom: Written, draft: &mut Draft) -> Result<()> {
+        let name = ast::Name { text: atom.name.clone(), span: atom.span };
+        let function = self.names.callee(&name, atom.arguments, &self.origin.place.source)?;
+        let call = Expr::Call(function, self.exprs(part.children(), draft)?);
+        draft.parts.push(Part::Compare(Comparison::Equal, call, Expr::Term(Term::Value(true.into()))));
+        Ok(())
+    }
+
+    fn equation(&mut self, left: &ast::Expr, right: &ast::Expr, draft: &mut Draft) -> Result<()> {
+        let is_simple = |side: &ast::Expr| matches!(side.kind, ExprKind::Variable(_) | ExprKind::Wildcard);
+        for (side, other) in [(left, right), (right, left)] {
+            if matches!(side.kind, ExprKind::List { .. }) {
+                let (whole, pattern) = (self.term(other, draft)?, self.pattern(side, draft)?);
+                draft.parts.push(super::terms::matching(whole, pattern));
+                return Ok(());
+            }
+            if let ExprKind::Aggregate { name, arguments, body } = &side.kind
+                && is_simple(other)
+            {
+                let result = self.term(other, draft)?;
+                return self.braced_aggregate(name, arguments, body, result, draft);
+            }
+        }
+        let (left, right) = (self.expr(left, draft)?, self.expr(right, draft)?);
+        draft.parts.push(Part::Compare(Comparison::Equal, left, right));
+        Ok(())
+    }
+
+    /// What follows `in`.
+    pub(super) fn collection(&mut self, collection: &ast::Expr, draft: &mut Draft) -> Result<Collection> {
+        Ok(match &collection.kind {
+            ExprKind::Infix(Operator::Range, low, high) => {
+                Collection::Range(self.expr(low, draft)?, self.expr(high, draft)?)
+            }
+            ExprKind::Set(items) => {
+                Collection::List(super::terms::call(Function::List, self.exprs(items, draft)?))
+            }
+            _ => Collection::List(self.expr(collection, draft)?),
+        })
+    }
+
+    fn not_a_part(&self, part: &ast::Expr) -> Error {
+        later_construct(part, &self.origin.place.source).unwrap_or_else(|| {
+            let help = match &part.kind {
+                ExprKind::Variable(name) => {
+                    format!(
+                        "to test it, write `{name} = true`; a relation's name starts with a lower-case letter"
+                    )
+                }
+                ExprKind::Aggregate { name, .. } => format!("name its result: `N = {} …`", name.text),
+                _ => "compare it, or name its value: `X = …`".into(),
+            };
+            Error::new(Code::Misplaced, "a value cannot be a part of a body")
+                .at(self.place(part.span), "neither true nor false")
+                .with_help(help)
+        })
+    }
+}
+
+fn flatten<'a>(expr: &'a ast::Expr, parts: &mut Vec<&'a ast::Expr>) {
+    match &expr.kind {
+        ExprKind::And(inner) => inner.iter().for_each(|part| flatten(part, parts)),
+        _ => parts.push(expr),
+    }
+}

@@ -1,0 +1,106 @@
+//! Expressions and patterns. Whatever is not a plain term gets a fresh variable and a part of its own.
+
+use super::{Draft, Lowering, equal};
+use crate::error::{Code, Error, Result, Span};
+use crate::program::plain::{Expr, Part, Pattern, Term};
+use crate::syntax::ast::{self, ExprKind};
+use crate::value::{Comparison, Function, Value};
+use arcstr::ArcStr;
+
+impl Lowering<'_> {
+    pub(super) fn term(&mut self, expr: &ast::Expr, draft: &mut Draft) -> Result<Term> {
+        match self.pattern(expr, draft)? {
+            Pattern::Term(term) => Ok(term),
+            pattern => {
+                let whole = Term::Var(self.fresh(expr.span));
+                draft.parts.push(Part::Match(whole.clone(), pattern));
+                Ok(whole)
+            }
+        }
+    }
+
+    pub(super) fn pattern(&mut self, expr: &ast::Expr, draft: &mut Draft) -> Result<Pattern> {
+        let ExprKind::List { items, tail } = &expr.kind else {
+            return Ok(Pattern::Term(match self.expr(expr, draft)? {
+                Expr::Term(term) => term,
+                computed => {
+                    let result = Term::Var(self.fresh(expr.span));
+                    draft.parts.push(Part::Compare(Comparison::Equal, Expr::Term(result.clone()), computed));
+                    result
+                }
+            }));
+        };
+        let items = items.iter().map(|item| self.pattern(item, draft)).collect::<Result<Vec<_>>>()?;
+        let tail = tail.as_ref().map(|tail| self.term(tail, draft)).transpose()?;
+        let constant = |item: &Pattern| if let Pattern::Term(term) = item { value_of(term) } else { None };
+        let values = items.iter().map(constant).collect::<Option<Vec<_>>>().filter(|_| tail.is_none());
+        Ok(match values.and_then(|values| Function::List.apply(&values).ok()) {
+            Some(list) => Pattern::Term(Term::Value(list)),
+            None => Pattern::List { items, tail },
+        })
+    }
+
+    pub(super) fn expr(&mut self, expr: &ast::Expr, draft: &mut Draft) -> Result<Expr> {
+        if let Some(result) = self.head_aggregate(expr, draft)? {
+            return Ok(Expr::Term(result));
+        }
+        Ok(Expr::Term(match &expr.kind {
+            ExprKind::Value(value) => Term::Value(value.clone()),
+            ExprKind::Variable(name) => Term::Var(self.named(name, expr.span)),
+            ExprKind::Wildcard => Term::Var(self.anonymous(expr.span)),
+            ExprKind::Parameter(name) => self.parameter(name, expr.span)?,
+            ExprKind::Aggregate { name, arguments, body } => {
+                let result = Term::Var(self.fresh(expr.span));
+                self.braced_aggregate(name, arguments, body, result.clone(), draft)?;
+                result
+            }
+            _ => {
+                let function = self.names.operation(expr, &self.origin.place.source)?;
+                return Ok(call(function, self.exprs(expr.children(), draft)?));
+            }
+        }))
+    }
+
+    pub(super) fn exprs<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e ast::Expr>,
+        draft: &mut Draft,
+    ) -> Result<Vec<Expr>> {
+        exprs.into_iter().map(|expr| self.expr(expr, draft)).collect()
+    }
+
+    fn parameter(&mut self, name: &ArcStr, span: Span) -> Result<Term> {
+        if self.origin.label.is_some() {
+            return Err(Error::new(
+                Code::BadParameter,
+                format!("the parameter `${name}` cannot be stored in a rule"),
+            )
+            .at(self.place(span), "has a value only while one statement runs")
+            .with_help(format!("state it as a fact, such as `setting({name}, ${name}).`, and read that")));
+        }
+        Ok(Term::Parameter(self.parameters.insert_full(name.clone()).0))
+    }
+}
+
+/// Works out an operator over constants at once. A fault is left for a match to meet.
+pub(super) fn call(function: Function, arguments: Vec<Expr>) -> Expr {
+    let constant = |argument: &Expr| if let Expr::Term(term) = argument { value_of(term) } else { None };
+    if !matches!(function, Function::Named(_))
+        && let Some(values) = arguments.iter().map(constant).collect::<Option<Vec<_>>>()
+        && let Ok(value) = function.apply(&values)
+    {
+        return Expr::Term(Term::Value(value));
+    }
+    Expr::Call(function, arguments)
+}
+
+pub(super) fn matching(whole: Term, pattern: Pattern) -> Part {
+    match pattern {
+        Pattern::Term(term) => equal(whole, term),
+        pattern => Part::Match(whole, pattern),
+    }
+}
+
+fn value_of(term: &Term) -> Option<Value> {
+    if let Term::Value(value) = term { Some(value.clone()) } else { None }
+}

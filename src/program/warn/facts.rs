@@ -1,0 +1,58 @@
+//! Facts that look meant as something else.
+
+use crate::error::{Code, Error, Place, Source};
+use crate::program::atom::Written;
+use crate::syntax::ast::{Expr, ExprKind, Operator};
+use crate::value::Value;
+use std::sync::Arc;
+
+/// Statement words that are followed by an atom.
+const BEFORE_ATOM: [&str; 7] = ["why", "retract", "insert", "truth", "abduce", "watch", "else"];
+/// Statement words that are followed by one name or path.
+const BEFORE_NAME: [&str; 4] = ["show", "drop", "include", "import"];
+
+pub(super) fn odd(fact: &Expr, source: &Arc<Source>) -> Option<Error> {
+    let atom = Written::of(fact)?;
+    statement(atom, source)
+        .or_else(|| atom.arguments.iter().find_map(|argument| date(&argument.value, source)))
+}
+
+/// `why(p(a)).`
+fn statement(atom: Written, source: &Arc<Source>) -> Option<Error> {
+    let [only] = atom.arguments else { return None };
+    let word = atom.name.as_str();
+    let is_meant = match &only.value.kind {
+        ExprKind::Call { .. } => BEFORE_ATOM.contains(&word),
+        ExprKind::Value(Value::Text(text)) => {
+            BEFORE_NAME.contains(&word) && (word == "show" || text.ends_with(".kb"))
+        }
+        _ => false,
+    };
+    is_meant.then(|| {
+        let inner = Place::new(source, only.value.span);
+        Error::new(Code::OddFact, format!("this states a fact of a relation called `{word}`"))
+            .at(Place::new(source, atom.span), "a fact, since `(` touches the word")
+            .with_help(format!("for the statement, write `{word} {}.`", inner.text()))
+    })
+}
+
+/// `2026-03-01` or `1/3/2026`
+fn date(value: &Expr, source: &Arc<Source>) -> Option<Error> {
+    let separator = match value.kind {
+        ExprKind::Infix(Operator::Subtract, ..) => '-',
+        ExprKind::Infix(Operator::Divide, ..) => '/',
+        ExprKind::List { .. } => return value.children().find_map(|item| date(item, source)),
+        _ => return None,
+    };
+    let place = Place::new(source, value.span);
+    let text = place.text();
+    let fields: Vec<&str> = text.split(separator).collect();
+    let is_date =
+        fields.iter().all(|field| !field.is_empty() && field.bytes().all(|byte| byte.is_ascii_digit()))
+            && (fields.len() > 2 || (separator == '-' && text.len() > 6));
+    is_date.then(|| {
+        Error::new(Code::OddFact, format!("`{text}` is arithmetic, but looks meant as a date or a code"))
+            .with_help(format!("put it in quotes: `\"{text}\"`"))
+            .at(place.clone(), "computes a number")
+    })
+}
