@@ -155,6 +155,18 @@ pub enum Layout {
     Json,
 }
 
+impl Layout {
+    pub const ALL: [Layout; 3] = [Layout::Facts, Layout::Table, Layout::Json];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Layout::Facts => "facts",
+            Layout::Table => "table",
+            Layout::Json => "json",
+        }
+    }
+}
+
 /// One of the options after `with`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
