@@ -1,1 +1,6 @@
 //! Evaluates plain rules.
+
+mod relation;
+mod trie;
+
+pub use relation::{Changes, Kinds, Relation, Rows};

@@ -1,0 +1,254 @@
+//! A borrowed position in a trie: the rows that remain once some leading columns are fixed.
+
+use super::{Bits, Branch};
+use crate::value::Id;
+use std::borrow::Cow;
+use std::ops::ControlFlow::{self, Continue};
+
+#[derive(Clone, Copy)]
+pub enum View<'a> {
+    Flat(Flat<'a>),
+    Bits(&'a Bits),
+    Branch(&'a Branch),
+}
+
+/// Sorted rows that lie `stride` ids apart. `data` starts at the first row's next column.
+#[derive(Clone, Copy)]
+pub struct Flat<'a> {
+    data: &'a [Id],
+    stride: u32,
+    count: u32,
+}
+
+impl<'a> View<'a> {
+    pub const EMPTY: View<'static> = View::Flat(Flat { data: &[], stride: 1, count: 0 });
+    /// What remains of a row after its last column.
+    pub const END: View<'static> = View::Flat(Flat { data: &[], stride: 0, count: 1 });
+
+    /// `rows` are sorted and distinct.
+    #[inline]
+    pub fn of_rows(rows: &'a [Id], width: usize) -> View<'a> {
+        View::strided(rows, width, if width == 1 { rows.len() } else { rows.len() / width })
+    }
+
+    #[inline]
+    pub(super) fn strided(data: &'a [Id], stride: usize, count: usize) -> View<'a> {
+        View::Flat(Flat { data, stride: stride as u32, count: count as u32 })
+    }
+
+    /// How many rows.
+    #[inline]
+    pub fn len(self) -> usize {
+        match self {
+            View::Flat(flat) => flat.len(),
+            View::Bits(bits) => bits.len(),
+            View::Branch(branch) => branch.len,
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        matches!(self, View::Flat(Flat { count: 0, .. }))
+    }
+
+    /// The ids of the next column, if they lie side by side.
+    #[inline]
+    pub fn as_slice(self) -> Option<&'a [Id]> {
+        match self {
+            View::Flat(Flat { data, stride: 1, count }) => data.get(..count as usize),
+            _ => None,
+        }
+    }
+
+    /// The next id and what follows it, if there is just one row.
+    #[inline]
+    pub fn as_single(self) -> Option<(Id, View<'a>)> {
+        match self {
+            View::Flat(flat @ Flat { count: 1, .. }) => Some((flat.key(0), flat.below(0, 1))),
+            _ => None,
+        }
+    }
+
+    /// The rows that go on with `key`.
+    #[inline(always)]
+    pub fn child(self, key: Id) -> Option<View<'a>> {
+        match self {
+            View::Branch(branch) => branch.child(key),
+            View::Bits(bits) => bits.contains(key).then_some(View::END),
+            View::Flat(flat) => flat.child(key),
+        }
+    }
+
+    /// The rows that go on with all of `keys`.
+    #[inline]
+    pub fn descend(self, keys: &[Id]) -> Option<View<'a>> {
+        keys.iter().try_fold(self, |view, &key| view.child(key)).filter(|view| !view.is_empty())
+    }
+
+    /// Visits each id of the next column, in order, with the rows that go on with it.
+    #[inline]
+    pub fn each<B>(self, visit: impl FnMut(Id, View<'a>) -> ControlFlow<B>) -> ControlFlow<B> {
+        self.each_from(Id(0), visit)
+    }
+
+    #[inline]
+    pub fn each_from<B>(self, start: Id, mut visit: impl FnMut(Id, View<'a>) -> ControlFlow<B>) -> ControlFlow<B> {
+        match self {
+            View::Flat(flat) => {
+                let mut at = if start == Id(0) { 0 } else { flat.partition(0, flat.len(), |key| key < start) };
+                while at < flat.len() {
+                    let end = flat.end_of_run(at);
+                    visit(flat.key(at), flat.below(at, end))?;
+                    at = end;
+                }
+                Continue(())
+            }
+            View::Bits(bits) => bits.iter_from(start).try_for_each(|id| visit(id, View::END)),
+            View::Branch(branch) => branch.each_from(start, visit),
+        }
+    }
+
+    #[inline]
+    pub fn for_each(self, mut visit: impl FnMut(Id, View<'a>)) {
+        let _ = self.each(|key, rest| {
+            visit(key, rest);
+            Continue::<()>(())
+        });
+    }
+
+    /// Appends the distinct ids of the next column.
+    pub fn append_keys(self, out: &mut Vec<Id>) {
+        match self.as_slice() {
+            Some(ids) => out.extend_from_slice(ids),
+            None => self.for_each(|key, _| out.push(key)),
+        }
+    }
+
+    /// Visits each row of `width` more columns, after the ids that `row` holds already.
+    pub fn each_row<B>(
+        self,
+        width: usize,
+        row: &mut Vec<Id>,
+        visit: &mut impl FnMut(&[Id]) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let prefix = row.len();
+        row.resize(prefix + 1, Id(0));
+        let flow = match self {
+            _ if width == 1 => self.each(|key, _| {
+                row[prefix] = key;
+                visit(row)
+            }),
+            View::Flat(flat) => (0..flat.len()).try_for_each(|at| {
+                row.truncate(prefix);
+                row.extend(flat.row(at, width).iter().copied());
+                visit(row)
+            }),
+            _ => self.each(|key, rest| {
+                row[prefix] = key;
+                rest.each_row(width - 1, row, visit)
+            }),
+        };
+        row.truncate(prefix);
+        flow
+    }
+
+    pub fn for_each_row(self, width: usize, prefix: &[Id], mut visit: impl FnMut(&[Id])) {
+        let _ = self.each_row(width, &mut prefix.to_vec(), &mut |row| {
+            visit(row);
+            Continue::<()>(())
+        });
+    }
+
+    /// Appends each row of `width` more columns, with `prefix` before it.
+    pub fn append_rows(self, width: usize, prefix: &[Id], out: &mut Vec<Id>) {
+        out.reserve(self.len() * (prefix.len() + width));
+        match self {
+            View::Flat(flat) if prefix.is_empty() => out.extend_from_slice(&flat.packed(width)),
+            View::Flat(flat) => {
+                (0..flat.len()).for_each(|at| prefix.iter().chain(flat.row(at, width)).for_each(|&id| out.push(id)));
+            }
+            _ if width == 1 => self.for_each(|key, _| prefix.iter().chain([&key]).for_each(|&id| out.push(id))),
+            _ => {
+                let mut longer = [prefix, &[Id(0)]].concat();
+                self.for_each(|key, rest| {
+                    longer[prefix.len()] = key;
+                    rest.append_rows(width - 1, &longer, out);
+                });
+            }
+        }
+    }
+
+    /// The rows, side by side.
+    pub fn packed(self, width: usize) -> Cow<'a, [Id]> {
+        if let View::Flat(flat) = self {
+            return flat.packed(width);
+        }
+        let mut rows = Vec::new();
+        self.append_rows(width, &[], &mut rows);
+        rows.into()
+    }
+}
+
+impl<'a> Flat<'a> {
+    #[inline]
+    pub fn len(self) -> usize {
+        self.count as usize
+    }
+
+    #[inline]
+    pub fn row(self, at: usize, width: usize) -> &'a [Id] {
+        &self.data[at * self.stride as usize..][..width]
+    }
+
+    #[inline]
+    pub(super) fn packed(self, width: usize) -> Cow<'a, [Id]> {
+        if self.stride as usize == width || self.count <= 1 {
+            return Cow::Borrowed(&self.data[..self.len() * width]);
+        }
+        (0..self.len()).flat_map(|at| self.row(at, width)).copied().collect()
+    }
+
+    #[inline]
+    fn key(self, at: usize) -> Id {
+        self.data[at * self.stride as usize]
+    }
+
+    #[inline]
+    fn below(self, start: usize, end: usize) -> View<'a> {
+        View::strided(&self.data[start * self.stride as usize + 1..], self.stride as usize, end - start)
+    }
+
+    #[inline]
+    fn child(self, key: Id) -> Option<View<'a>> {
+        if self.stride == 1 {
+            return self.data[..self.len()].binary_search(&key).is_ok().then_some(View::END);
+        }
+        let start = self.partition(0, self.len(), |other| other < key);
+        (start < self.len() && self.key(start) == key).then(|| self.below(start, self.end_of_run(start)))
+    }
+
+    /// The first row in `start..end` whose key is not `before`.
+    #[inline]
+    fn partition(self, mut start: usize, end: usize, before: impl Fn(Id) -> bool) -> usize {
+        let mut len = end - start;
+        while len > 1 {
+            let half = len / 2;
+            start = std::hint::select_unpredictable(before(self.key(start + half)), start + half, start);
+            len -= half;
+        }
+        start + usize::from(len == 1 && before(self.key(start)))
+    }
+
+    /// The first row after `start` with another key.
+    #[inline]
+    fn end_of_run(self, start: usize) -> usize {
+        let (key, mut step) = (self.key(start), 1);
+        while start + step < self.len() && self.key(start + step) == key {
+            step *= 2;
+        }
+        if step == 1 {
+            return start + 1;
+        }
+        self.partition(start + step / 2, self.len().min(start + step), |other| other == key)
+    }
+}
