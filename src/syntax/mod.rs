@@ -3,6 +3,7 @@
 mod advice;
 pub mod ast;
 mod build;
+mod format;
 mod literal;
 mod print;
 pub(crate) mod reader;
@@ -15,6 +16,7 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use ast::{Expr, Statement};
+pub use format::format;
 
 use crate::error::{Code, Error, Place, Result, Source, Span};
 use advice::Attempt;

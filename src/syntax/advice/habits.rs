@@ -92,13 +92,13 @@ impl Attempt<'_> {
             ("select", _) => "ask with `?-`, as in `?- person(name: N, age: A), A > 30.`",
             ("create", _) => "declare a relation as in `relation person(name: text, age: int).`",
             ("insert", "into") => "state a fact, as in `person(ann, 30).`",
-            ("delete" | "remove", _) => "remove facts as in `retract person(ann, _).`",
+            ("delete", _) => "remove facts as in `retract person(ann, _).`",
             ("update", _) => {
                 "retract the old fact and state the new one: `retract age(ann, _). age(ann, 31).`"
             }
             _ => return None,
         };
-        Some(self.error(self.span(0), "this looks like SQL", help))
+        Some(self.error(self.span(0), "sorites does not read SQL", help))
     }
 
     pub(super) fn foreign_symbol(self, at: usize) -> Option<Error> {
