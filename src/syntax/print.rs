@@ -275,6 +275,7 @@ impl Display for StatementKind {
             S::DropRelation(relation) => write!(f, "drop {relation}."),
             S::DropSource(source) => write!(f, "drop {}.", path(source)),
             S::Show(relation) => write!(f, "show{}.", clause(" ", relation.as_ref())),
+            S::Owner { owner, options } => write!(f, "owner {owner}{}.", with(options)),
             S::Begin => f.write_str("begin."),
             S::Commit => f.write_str("commit."),
             S::Rollback => f.write_str("rollback."),

@@ -126,7 +126,7 @@ words! {
     /// A word that starts a statement, and is a plain name anywhere else.
     Keyword {
         Else "else" Relation "relation" Import "import" Export "export" Include "include"
-        Retract "retract" Insert "insert" Drop "drop" Show "show"
+        Retract "retract" Insert "insert" Drop "drop" Show "show" Owner "owner"
         Begin "begin" Commit "commit" Rollback "rollback" Why "why" Watch "watch" Unwatch "unwatch"
         Truth "truth" Abduce "abduce" Rough "rough" Learn "learn" Apply "apply" Test "test" Revise "revise"
     }

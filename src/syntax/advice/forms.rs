@@ -23,6 +23,7 @@ fn example(keyword: Keyword) -> &'static str {
         Keyword::Insert => "`insert seen(X) where reach(a, X).`",
         Keyword::Drop => r#"`drop edge.` or, for all that came from a file, `drop "old.kb".`"#,
         Keyword::Show => "`show.` or `show edge.`; to see facts, ask `?- edge(X, Y).`",
+        Keyword::Owner => r#"`owner [file, "policy.kb"].` in a dump; a fact is written `owner(ann, car).`"#,
         Keyword::Begin | Keyword::Commit | Keyword::Rollback => "`begin.`, `commit.` or `rollback.`",
         Keyword::Why => "`why path(a, c).` or `why not path(c, a).`",
         Keyword::Watch => "`watch edge(a, X).`",

@@ -67,6 +67,11 @@ pub enum StatementKind {
     /// `drop "old.kb".`
     DropSource(Expr),
     Show(Option<RelationName>),
+    /// `owner [file, "policy.kb"].` gives the statements after it to that owner. Dumps use it.
+    Owner {
+        owner: Box<Expr>,
+        options: Vec<Setting>,
+    },
     Begin,
     Commit,
     Rollback,
