@@ -19,7 +19,6 @@ const MISTAKES: &[&str] = &[
     "p(a)..",
     "p(X) :- q(X). , r(X).",
     "p(X) <- q(X), not r(X).",
-    "p(X) <= q(X).",
     "p(X) := q(X).",
     "p(X) : - q(X).",
     "p(X) : q(X).",

@@ -21,3 +21,11 @@ fn formatting_moves_only_space_and_settles_at_once() {
         assert_eq!(formatted(&once), once, "{program}");
     }
 }
+
+#[test]
+fn mixed_line_ends_settle_at_once() {
+    for text in ["p\r\n(/* a\nb */ 1).\n", "p. /* a\r\n\nb */\n"] {
+        let once = formatted(text);
+        assert_eq!(formatted(&once), once);
+    }
+}

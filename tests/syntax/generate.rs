@@ -26,8 +26,8 @@ const NAMES: &[&str] = &[
 const LEAVES: &[&str] =
     &["X", "_", "_Y", "Älter", "$n", "*", "1", "2.50", "1e300", "true", "null", "\"% no comment\""];
 const INFIXES: &[&str] = &[
-    "+", "-", "*", "/", "div", "mod", "..", "=", "!=", "<", ">=", "in", "within", "⊨", ",", ",", "and", "or",
-    "=>", "<=>",
+    "+", "-", "*", "/", "div", "mod", "..", "=", "!=", "<", "<=", ">=", "in", "within", "⊨", ",", ",", "and",
+    "or", "=>", "<=>",
 ];
 const EXPRESSIONS: &[&str] = &[
     "( E )",

@@ -51,17 +51,13 @@ impl Attempt<'_> {
             depth += lexeme.token.nesting();
             depth == 0 && (lexeme.token.is_infix() || lexeme.token == Token::If)
         })?;
-        let arrow = match self.token(at)? {
-            Token::Less if self.after(at).starts_with('-') => self.span(at).to(self.span(at + 1)),
-            Token::LessOrEqual => self.span(at),
-            _ => return None,
-        };
+        let is_arrow = self.token(at)? == Token::Less && self.after(at).starts_with('-');
         let first = self.token(self.start())?;
         let has_head = first.is_name() || matches!(first, Token::Tilde | Token::Keyword(Keyword::Else));
         let is_law =
             self.lexemes.iter().any(|lexeme| matches!(lexeme.token, Token::Implies | Token::Equivalent));
-        let message = || format!("`{}` does not make a rule", &self.source.text()[arrow.range()]);
-        (has_head && !is_law).then(|| self.error(arrow, message(), IF))
+        (is_arrow && has_head && !is_law)
+            .then(|| self.error(self.span(at).to(self.span(at + 1)), "`<-` does not make a rule", IF))
     }
 
     /// Soufflé's directives, and SQL.

@@ -41,7 +41,7 @@ pub fn format(source: &Arc<Source>) -> Result<String> {
         end = statement.span.end as usize;
     }
     page.between_statements(&text[end..]);
-    let uses_crlf = text.split_once('\n').is_some_and(|(first_line, _)| first_line.ends_with('\r'));
+    let uses_crlf = text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
     Ok(page.finish(if uses_crlf { "\r\n" } else { "\n" }))
 }
 
