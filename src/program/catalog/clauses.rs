@@ -139,7 +139,7 @@ impl Catalog {
         self.note_known(head.name, head.arguments.len(), &Place::new(&rule.source, head.span))
     }
 
-    fn put(&mut self, position: u64, clause: Arc<Clause>) {
+    pub(super) fn put(&mut self, position: u64, clause: Arc<Clause>) {
         let label = &clause.label;
         self.compiled.invalidate(&clause);
         self.definitions.entry(clause.defines()).or_default().insert(position, Arc::clone(&clause));

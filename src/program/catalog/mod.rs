@@ -5,6 +5,7 @@ mod compile;
 mod labels;
 mod questions;
 mod relations;
+mod stored;
 
 pub use clauses::{Added, Change};
 pub use questions::{Constraint, Pick};
