@@ -95,6 +95,12 @@ impl Function {
         }
     }
 
+    /// Whether its name is that of a built-in function that answers true or false.
+    pub fn is_test(&self) -> bool {
+        let name = self.name();
+        name.starts_with("is_") || matches!(name, "contains" | "starts_with" | "ends_with" | "matches")
+    }
+
     /// How many arguments it takes.
     pub fn arity(&self) -> RangeInclusive<usize> {
         match self {
