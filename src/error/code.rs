@@ -72,6 +72,7 @@ codes! {
     OddFact = 902, "A fact looks meant as something else.";
     LowerCaseVariable = 903, "Lower-case words look meant as variables.";
     KindMismatch = 904, "A join or comparison is between columns that never hold the same kind.";
+    NotYetKnown = 905, "A rule reads a relation that must be stated elsewhere before the rule can be asked.";
 }
 
 impl Code {

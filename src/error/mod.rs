@@ -36,6 +36,9 @@ impl Error {
 
     /// Points at a place. The first one given is the main one; one in another source becomes a related note.
     pub(crate) fn at(mut self, place: Place, label: impl Into<String>) -> Self {
+        if place.is_nowhere() {
+            return self;
+        }
         if self.place().is_some_and(|main| !main.shares_source(&place)) {
             let note = Error::new(self.code(), label).at(place, "here");
             return self.and(note);
@@ -56,6 +59,11 @@ impl Error {
 
     pub(crate) fn with_message(mut self, message: impl Into<String>) -> Self {
         self.0.message = message.into();
+        self
+    }
+
+    pub(crate) fn with_code(mut self, code: Code) -> Self {
+        self.0.code = code;
         self
     }
 

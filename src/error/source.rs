@@ -98,6 +98,15 @@ impl Place {
         Place { source: Arc::clone(source), span }
     }
 
+    /// For what the host program does, which is written in no source. Errors do not point at it.
+    pub(crate) fn nowhere() -> Place {
+        Place::new(&Source::new("", ""), Span::default())
+    }
+
+    pub(super) fn is_nowhere(&self) -> bool {
+        self.source.name.is_empty() && self.source.text.is_empty()
+    }
+
     /// The text at this place.
     pub fn text(&self) -> &str {
         self.source.text.get(self.span.range()).unwrap_or_default()
