@@ -49,6 +49,21 @@ pub enum Kind {
 }
 
 impl Value {
+    /// The text, if it is text.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// The number, if it is whole and fits.
+    pub fn as_i64(&self) -> Option<i64> {
+        if let Value::Number(number) = self { number.as_i64() } else { None }
+    }
+
+    /// The nearest float, if it is a number.
+    pub fn as_f64(&self) -> Option<f64> {
+        if let Value::Number(number) = self { Some(number.to_f64()) } else { None }
+    }
+
     pub(crate) fn kind(&self) -> Kind {
         match self {
             Value::Null => Kind::Null,
@@ -69,6 +84,40 @@ impl From<bool> for Value {
 impl From<i64> for Value {
     fn from(value: i64) -> Self {
         Value::Number(value.into())
+    }
+}
+
+impl From<i32> for Value {
+    fn from(value: i32) -> Self {
+        i64::from(value).into()
+    }
+}
+
+impl From<u32> for Value {
+    fn from(value: u32) -> Self {
+        i64::from(value).into()
+    }
+}
+
+impl TryFrom<f64> for Value {
+    type Error = Fault;
+
+    fn try_from(value: f64) -> Result<Self, Fault> {
+        Number::from_f64(value)
+            .map(Value::Number)
+            .ok_or_else(|| Fault::new(format!("{value} is not a finite number")))
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Value::Null, Into::into)
+    }
+}
+
+impl From<String> for Value {
+    fn from(value: String) -> Self {
+        Value::Text(value.into())
     }
 }
 
