@@ -16,6 +16,8 @@ const TESTS: [&str; 4] = ["contains", "ends_with", "matches", "starts_with"];
 pub(super) struct Names {
     /// Every relation that was declared, stated, imported or defined.
     pub schemas: imbl::HashMap<ArcStr, Arc<Schema>>,
+    /// The relations that an empty file was imported into, which does not tell their arity.
+    pub shapeless: imbl::HashSet<ArcStr>,
     /// The relations that leave variables for their callers to bind.
     pub templates: imbl::HashMap<ArcStr, Arc<Template>>,
     /// Those of the program that embeds sorites.
@@ -40,7 +42,7 @@ impl Names {
 
     /// Whether the name means nothing as an atom.
     pub fn is_unknown(&self, name: &str) -> bool {
-        self.schema(name).is_none() && !self.is_test(name)
+        self.schema(name).is_none() && !self.shapeless.contains(name) && !self.is_test(name)
     }
 
     /// The function that a call names, if it takes those arguments.

@@ -65,6 +65,18 @@ impl Catalog {
         Ok(())
     }
 
+    /// Whether a query is sure to mean the same under both, as one is a clone of the other.
+    pub fn is_same(&self, other: &Catalog) -> bool {
+        self.names.schemas.ptr_eq(&other.names.schemas)
+            && self.names.shapeless.ptr_eq(&other.names.shapeless)
+            && self.clauses.ptr_eq(&other.clauses)
+    }
+
+    /// Whether it has a clause that says the same as this one, under any label.
+    pub fn has_like(&self, clause: &Clause) -> bool {
+        self.shapes.contains_key(&clause.shape)
+    }
+
     fn readers_of(&self, name: &str) -> impl Iterator<Item = &Arc<Clause>> {
         self.readers.get(name).into_iter().flatten().filter_map(|label| self.clause(label))
     }

@@ -11,7 +11,7 @@ use crate::program::{Clause, Parameters, StatedKinds, warn};
 use crate::syntax::ast::{self, Expr};
 use crate::value::{Value, Word};
 use arcstr::ArcStr;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 /// A constraint holds if the relation of its matches is empty.
@@ -75,8 +75,27 @@ impl Catalog {
         }
     }
 
-    /// All constraints, in their order. It fails if one depends on an unknown relation.
-    pub fn constraints(&self) -> Result<Vec<Constraint>> {
+    /// The constraints that depend on these relations or have these labels, in their order. It fails if one
+    /// depends on an unknown relation.
+    pub fn constraints<'a>(
+        &'a self,
+        relations: impl Iterator<Item = &'a ArcStr>,
+        labels: impl Iterator<Item = &'a ArcStr>,
+    ) -> Result<Vec<Constraint>> {
+        if self.constraints.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut positions: BTreeSet<u64> = labels.filter_map(|label| self.position(label)).collect();
+        let mut pending: Vec<_> = relations.collect();
+        let mut seen: HashSet<_> = pending.iter().copied().collect();
+        while let Some(name) = pending.pop() {
+            for reader in self.readers_of(name) {
+                match reader.relation() {
+                    Some(head) => pending.extend(seen.insert(head).then_some(head)),
+                    None => positions.extend(self.position(&reader.label)),
+                }
+            }
+        }
         let constraint = |clause: &Arc<Clause>| {
             self.require_known(clause.reads(), &clause.place.source)?;
             let matches = clause.defines();
@@ -90,7 +109,7 @@ impl Catalog {
                 matches,
             })
         };
-        self.constraints.values().map(constraint).collect()
+        positions.iter().filter_map(|position| self.constraints.get(position)).map(constraint).collect()
     }
 
     /// An error for the first use of each unknown relation in a rule or a constraint.
@@ -116,7 +135,8 @@ impl Catalog {
         warn::mismatches(rules, &self.names, self.program(), stated)
     }
 
-    fn limit(&self, limit: &Expr, source: &Arc<Source>, parameters: Parameters) -> Result<usize> {
+    /// The count that follows `limit`.
+    pub fn limit(&self, limit: &Expr, source: &Arc<Source>, parameters: Parameters) -> Result<usize> {
         match self.constant(limit, source, parameters)? {
             Value::Number(number) if number.is_whole() && number.to_f64() >= 0.0 => {
                 Ok(number.to_f64() as usize)

@@ -88,6 +88,14 @@ impl Catalog {
         Ok(())
     }
 
+    /// Makes a relation known whose arity is not. It has no schema, and is empty however it is asked.
+    pub fn note_shapeless(&mut self, name: &ArcStr) {
+        if self.schema(name).is_none() {
+            self.names.shapeless.insert(name.clone());
+            self.meaning_changed(name);
+        }
+    }
+
     /// Notes that facts are stated or imported.
     pub fn note_stated(&mut self, name: &ArcStr, arity: usize, place: &Place) -> Result<()> {
         self.note_known(name, arity, place)?;
@@ -161,6 +169,9 @@ impl Catalog {
 
     /// Makes a relation unknown again if it has no declaration, facts or rules, even if rules read it.
     pub fn forget_if_unused(&mut self, name: &str) {
+        if let Some(name) = self.names.shapeless.remove(name) {
+            self.meaning_changed(&name);
+        }
         if !self.is_in_use(name)
             && let Some(schema) = self.names.schemas.remove(name)
         {
