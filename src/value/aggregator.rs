@@ -64,7 +64,8 @@ fn sum(mut values: Vec<Value>) -> Result<Value, Fault> {
     if let Some(total) = values.iter().try_fold(0i64, |total, value| total.checked_add(small(value)?)) {
         return Ok(total.into());
     }
-    // Adding floats in value order gives the same rounding however they were found.
-    values.sort_unstable();
+    // Whole numbers add exactly, and then floats in value order, so the order of finding them plays no part.
+    let is_float = |value: &Value| !matches!(value, Value::Number(number) if number.is_whole());
+    values.sort_unstable_by(|a, b| is_float(a).cmp(&is_float(b)).then_with(|| a.cmp(b)));
     values.into_iter().try_fold(Value::from(0), |total, value| Function::Add.apply(&[total, value]))
 }

@@ -48,9 +48,12 @@ impl Relation {
             entries: vec![Default::default(); trie.width()],
         });
         let limits = Limits { max_memory: Some(u64::MAX), ..Limits::default() };
-        let (alone, never) = (Resources { limits, workers: Workers::new(1), ..Resources::default() }, Cancel::default());
+        let (alone, never) =
+            (Resources { limits, workers: Workers::new(1), ..Resources::default() }, Cancel::default());
         let job = Job::new(&alone, &never);
-        if let (Ok(added), Ok(removed)) = (trie.minus(&census.counted, &job), census.counted.minus(trie, &job)) {
+        if let (Ok(added), Ok(removed)) =
+            (trie.minus(&census.counted, &job), census.counted.minus(trie, &job))
+        {
             count(added.view(), 1, &mut census.entries, dictionary);
             count(removed.view(), -1, &mut census.entries, dictionary);
             census.counted = trie.clone();
@@ -62,7 +65,7 @@ impl Relation {
 }
 
 fn count(view: View, sign: isize, entries: &mut [[isize; KINDS.len()]], dictionary: &Dictionary) {
-    let mut tally = |place: usize, id: Id, rows: usize, entries: &mut [[isize; KINDS.len()]]| {
+    let tally = |place: usize, id: Id, rows: usize, entries: &mut [[isize; KINDS.len()]]| {
         if id.as_entry().is_some() {
             entries[place][dictionary.value(id).kind() as usize] += sign * rows as isize;
         }
@@ -70,7 +73,10 @@ fn count(view: View, sign: isize, entries: &mut [[isize; KINDS.len()]], dictiona
     match view {
         View::Flat(flat) => {
             for at in 0..flat.len() {
-                flat.row(at, entries.len()).iter().enumerate().for_each(|(place, &id)| tally(place, id, 1, entries));
+                flat.row(at, entries.len())
+                    .iter()
+                    .enumerate()
+                    .for_each(|(place, &id)| tally(place, id, 1, entries));
             }
         }
         _ => view.for_each(|key, rest| {

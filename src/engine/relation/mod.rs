@@ -96,16 +96,12 @@ impl Relation {
 
     /// After a failure the relation must be dropped.
     pub fn insert_all(&mut self, rows: &Relation, job: &Job) -> Result<()> {
-        if self.is_empty() && self.indexes().count() == 1 && self.order() == rows.order() {
-            *self = rows.clone();
-            return Ok(());
-        }
-        self.apply(Edit::Insert, rows, job)
+        self.edit(Edit::Insert, rows, job)
     }
 
     /// After a failure the relation must be dropped.
     pub fn remove_all(&mut self, rows: &Relation, job: &Job) -> Result<()> {
-        if self.is_empty() { Ok(()) } else { self.apply(Edit::Remove, rows, job) }
+        self.edit(Edit::Remove, rows, job)
     }
 
     /// The rows that `other` lacks.
@@ -153,7 +149,9 @@ impl Relation {
         let trie = self.reordered(order, job)?;
         let mut link = &self.0.first;
         while link.order.as_slice() != order {
-            link = link.next.get_or_init(|| Box::new(Index { order: order.into(), trie: trie.clone(), next: OnceLock::new() }));
+            link = link.next.get_or_init(|| {
+                Box::new(Index { order: order.into(), trie: trie.clone(), next: OnceLock::new() })
+            });
         }
         Ok(&link.trie)
     }
@@ -169,8 +167,12 @@ impl Relation {
         flow.break_value().map_or_else(|| collector.finish(job), Err)
     }
 
-    fn apply(&mut self, edit: Edit, rows: &Relation, job: &Job) -> Result<()> {
-        if rows.is_empty() {
+    pub(super) fn edit(&mut self, edit: Edit, rows: &Relation, job: &Job) -> Result<()> {
+        if rows.is_empty() || (self.is_empty() && edit == Edit::Remove) {
+            return Ok(());
+        }
+        if self.is_empty() && self.indexes().count() == 1 && self.order() == rows.order() {
+            *self = rows.clone();
             return Ok(());
         }
         let contents = Arc::make_mut(&mut self.0);

@@ -14,10 +14,17 @@ const CHUNK: usize = 1 << 16;
 
 impl Relation {
     /// The first `limit` rows by `keys`, and then by every column, side by side.
-    pub fn sorted(&self, keys: &[SortKey], limit: Option<usize>, dictionary: &Dictionary, job: &Job) -> Result<Vec<Id>> {
+    pub fn sorted(
+        &self,
+        keys: &[SortKey],
+        limit: Option<usize>,
+        dictionary: &Dictionary,
+        job: &Job,
+    ) -> Result<Vec<Id>> {
         let width = self.arity().max(1);
         let mut all_keys: Vec<SortKey> = Vec::new();
-        for key in keys.iter().copied().chain((0..width).map(|column| SortKey { column, descending: false })) {
+        for key in keys.iter().copied().chain((0..width).map(|column| SortKey { column, descending: false }))
+        {
             if all_keys.iter().all(|known| known.column != key.column) {
                 all_keys.push(key);
             }
@@ -35,7 +42,13 @@ impl Relation {
         Ok(rows)
     }
 
-    fn best_rows(&self, keys: &[SortKey], wanted: usize, dictionary: &Dictionary, job: &Job) -> Result<Vec<Id>> {
+    fn best_rows(
+        &self,
+        keys: &[SortKey],
+        wanted: usize,
+        dictionary: &Dictionary,
+        job: &Job,
+    ) -> Result<Vec<Id>> {
         let width = self.arity();
         let compare = |a: &[Id], b: &[Id]| {
             let by = |key: &SortKey| {
@@ -70,13 +83,17 @@ impl Relation {
         let width = self.arity();
         let mut rows = self.trie().view().packed(width).into_owned();
         let plain_keys = keys.iter().enumerate().all(|(at, key)| key.column == at && !key.descending);
-        if plain_keys && *self.order() == natural_order(width) && rows.iter().all(|id| id.as_inline().is_some()) {
+        if plain_keys
+            && *self.order() == natural_order(width)
+            && rows.iter().all(|id| id.as_inline().is_some())
+        {
             return Ok(rows);
         }
         let ranks = Ranks::of(&rows, dictionary, job)?;
         let last = ranks.by_value.len() as u32 - 1;
         let turn = |key: &SortKey, rank: u32| if key.descending { last - rank } else { rank };
-        let places: Vec<usize> = keys.iter().map(|key| super::place_of(self.order(), key.column as u32)).collect();
+        let places: Vec<usize> =
+            keys.iter().map(|key| super::place_of(self.order(), key.column as u32)).collect();
         rewrite_rows(&mut rows, width, job, |old, new| {
             for ((key, &place), cell) in keys.iter().zip(&places).zip(new) {
                 *cell = Id(turn(key, ranks.of_id(old[place])));
@@ -92,7 +109,12 @@ impl Relation {
     }
 }
 
-fn rewrite_rows(rows: &mut [Id], width: usize, job: &Job, rewrite: impl Fn(&[Id], &mut [Id]) + Sync) -> Result<()> {
+fn rewrite_rows(
+    rows: &mut [Id],
+    width: usize,
+    job: &Job,
+    rewrite: impl Fn(&[Id], &mut [Id]) + Sync,
+) -> Result<()> {
     let chunks = rows.chunks_mut(CHUNK.next_multiple_of(width)).collect();
     let done = job.map(chunks, |chunk| {
         let old = chunk.to_vec();

@@ -21,8 +21,11 @@ impl Statistics {
         let (len, trie) = (relation.len(), relation.trie());
         let mut random = fastrand::Rng::with_seed(len as u64);
         let wanted = 3 * len.isqrt();
-        let mut positions: Vec<usize> =
-            if len <= 4 * wanted { (0..len).collect() } else { (0..wanted).map(|_| random.usize(..len)).collect() };
+        let mut positions: Vec<usize> = if len <= 4 * wanted {
+            (0..len).collect()
+        } else {
+            (0..wanted).map(|_| random.usize(..len)).collect()
+        };
         positions.sort_unstable();
         positions.dedup();
         let mut sample = Vec::new();

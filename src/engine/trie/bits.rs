@@ -1,6 +1,6 @@
 //! Bitmaps over a span of ids: one form to store, and one to work in.
 
-use super::ones;
+use super::{View, ones, retain};
 use crate::value::Id;
 use std::ops::{Range, RangeInclusive};
 
@@ -107,14 +107,19 @@ impl Bits {
     pub fn iter_from(&self, start: Id) -> impl Iterator<Item = Id> + '_ {
         let skipped = word_of(start).saturating_sub(self.span.first) as usize;
         let words = self.span.range().zip(&self.span.words).skip(skipped);
-        words.flat_map(move |(at, &bits)| ids_of(at, if at == word_of(start) { bits & !(bit_of(start) - 1) } else { bits }))
+        words.flat_map(move |(at, &bits)| {
+            ids_of(at, if at == word_of(start) { bits & !(bit_of(start) - 1) } else { bits })
+        })
     }
 
     /// Whether it stays dense enough with `more` ids in this range. The slack keeps a set from flapping.
     pub(super) fn has_room(&self, more: usize, ids: Option<RangeInclusive<Id>>) -> bool {
         let own = self.span.range();
         let other = ids.map_or(own.clone(), |ids| words_of(*ids.start(), *ids.end()));
-        Bits::suits_words(2 * (self.len + more), (own.end.max(other.end) - own.start.min(other.start)) as usize)
+        Bits::suits_words(
+            2 * (self.len + more),
+            (own.end.max(other.end) - own.start.min(other.start)) as usize,
+        )
     }
 
     pub(super) fn bounds(&self) -> RangeInclusive<Id> {
@@ -179,9 +184,50 @@ impl Marks {
         is_new
     }
 
-    /// Marks sorted ids, and appends those that were new to `fresh`.
+    /// Marks the ids that come next in `set`, and appends those that were new to `fresh`.
     #[inline]
-    pub fn insert_sorted(&mut self, ids: &[Id], fresh: &mut Vec<Id>) {
+    pub fn insert_all(&mut self, set: View, fresh: &mut Vec<Id>) {
+        match (set, set.as_slice()) {
+            (_, Some(ids)) => self.insert_sorted(ids, fresh),
+            (View::Bits(bits), _) => self.insert_bits(bits, fresh),
+            _ => self.insert_keys(set, fresh),
+        }
+    }
+
+    /// Takes what comes next in `set` out of itself and out of `ids`, which are all that it holds.
+    pub fn subtract(&mut self, ids: &mut Vec<Id>, set: View) {
+        match (set, set.as_slice()) {
+            (_, Some([])) => return,
+            (_, Some(others)) if others.len() <= 16 * ids.len() => {
+                others.iter().for_each(|&id| self.remove(id))
+            }
+            (View::Bits(bits), _) if bits.span.words.len() <= ids.len() => {
+                self.cover(bits.span.range());
+                self.span
+                    .slice_mut(bits.span.range())
+                    .iter_mut()
+                    .zip(&bits.span.words)
+                    .for_each(|(word, bits)| *word &= !bits);
+            }
+            _ => ids.iter().filter(|&&id| set.child(id).is_some()).for_each(|&id| self.remove(id)),
+        }
+        retain(ids, |id| self.contains(id));
+    }
+
+    #[inline]
+    fn remove(&mut self, id: Id) {
+        if let Some(word) = self.span.words.get_mut(word_of(id).wrapping_sub(self.span.first) as usize) {
+            *word &= !bit_of(id);
+        }
+    }
+
+    #[inline(never)]
+    fn insert_keys(&mut self, set: View, fresh: &mut Vec<Id>) {
+        set.for_each(|id, _| fresh.extend(self.insert(id).then_some(id)));
+    }
+
+    #[inline]
+    fn insert_sorted(&mut self, ids: &[Id], fresh: &mut Vec<Id>) {
         let (Some(&first), Some(&last)) = (ids.first(), ids.last()) else { return };
         self.cover(words_of(first, last));
         let mut len = fresh.len();
@@ -197,8 +243,8 @@ impl Marks {
         fresh.truncate(len);
     }
 
-    /// Marks a bitmap's ids, and appends those that were new to `fresh`.
-    pub fn insert_bits(&mut self, bits: &Bits, fresh: &mut Vec<Id>) {
+    #[inline(never)]
+    fn insert_bits(&mut self, bits: &Bits, fresh: &mut Vec<Id>) {
         let range = bits.span.range();
         self.cover(range.clone());
         for ((at, word), bits) in range.clone().zip(self.span.slice_mut(range)).zip(&bits.span.words) {
@@ -209,7 +255,7 @@ impl Marks {
 
     /// Unmarks all that is near these ids, which empties it if they are all that it holds.
     #[inline]
-    pub fn wipe(&mut self, ids: &[Id]) {
+    fn wipe(&mut self, ids: &[Id]) {
         if ids.len() > self.span.words.len() / 4 {
             return self.span.words.fill(0);
         }
@@ -232,7 +278,8 @@ impl Marks {
     pub fn take_dense(&mut self, len: usize) -> Option<Bits> {
         Bits::suits_words(len, self.span.words.len()).then_some(())?;
         let words = &self.span.words;
-        let (start, end) = (words.iter().position(|&word| word != 0)?, words.iter().rposition(|&word| word != 0)?);
+        let (start, end) =
+            (words.iter().position(|&word| word != 0)?, words.iter().rposition(|&word| word != 0)?);
         let span = Span { first: self.span.first + start as u32, words: words[start..=end].to_vec() };
         self.span.words.fill(0);
         Some(Bits { span, len })

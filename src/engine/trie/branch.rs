@@ -88,7 +88,8 @@ impl Branch {
                 if number < page_of(start) {
                     continue;
                 }
-                let mask = if number == page_of(start) { page.mask & u64::MAX << slot_of(start) } else { page.mask };
+                let mask =
+                    if number == page_of(start) { page.mask & u64::MAX << slot_of(start) } else { page.mask };
                 let before = page.keys() - mask.count_ones() as usize;
                 for (rank, slot) in (before..).zip(ones(mask)) {
                     visit(Id(number << 6 | slot), page.bucket(rank, self.rest))?;
@@ -99,7 +100,13 @@ impl Branch {
     }
 
     /// Appends the rows at these ascending positions, less `skipped`, each with `prefix` before it.
-    pub(super) fn append_at(&self, mut positions: &[usize], mut skipped: usize, prefix: &[Id], out: &mut Vec<Id>) {
+    pub(super) fn append_at(
+        &self,
+        mut positions: &[usize],
+        mut skipped: usize,
+        prefix: &[Id],
+        out: &mut Vec<Id>,
+    ) {
         for (shelf_number, shelf) in self.numbered_shelves() {
             for (page_slot, page) in shelf.pages() {
                 let len = page.len(self.rest);
@@ -123,11 +130,20 @@ impl Branch {
 
 impl View<'_> {
     /// Appends the rows at these ascending positions, less `skipped`, each with `prefix` before it.
-    pub fn append_at(self, width: usize, positions: &[usize], skipped: usize, prefix: &[Id], out: &mut Vec<Id>) {
+    pub fn append_at(
+        self,
+        width: usize,
+        positions: &[usize],
+        skipped: usize,
+        prefix: &[Id],
+        out: &mut Vec<Id>,
+    ) {
         match self {
             View::Branch(branch) => branch.append_at(positions, skipped, prefix, out),
             View::Flat(flat) => {
-                positions.iter().for_each(|at| out.extend(prefix.iter().chain(flat.row(at - skipped, width))));
+                positions
+                    .iter()
+                    .for_each(|at| out.extend(prefix.iter().chain(flat.row(at - skipped, width))));
             }
             View::Bits(bits) => {
                 let (mut ids, mut passed) = (bits.iter_from(Id(0)), skipped);

@@ -23,11 +23,14 @@ impl Trie {
         }
         let spares = Spares::default();
         let block_len = (2 * IN_CACHE).next_multiple_of(width);
-        let blocks: Vec<&mut [Id]> = chunks.iter_mut().flat_map(|chunk| chunk.chunks_mut(block_len)).collect();
+        let blocks: Vec<&mut [Id]> =
+            chunks.iter_mut().flat_map(|chunk| chunk.chunks_mut(block_len)).collect();
         let split = Split::new(&blocks, width, (ids / IN_CACHE).clamp(4, MOST_PARTS), job)?;
         let blocks = job.map(blocks, |block| Ok(spares.lend(|spare, _| split.group(block, spare))))?;
         let sort_part = |part: usize, rows: &mut Vec<Id>, spare: &mut Vec<Id>| {
-            let pieces = blocks.iter().map(|(block, ends)| &block[if part == 0 { 0 } else { ends[part - 1] }..ends[part]]);
+            let pieces = blocks
+                .iter()
+                .map(|(block, ends)| &block[if part == 0 { 0 } else { ends[part - 1] }..ends[part]]);
             job.reserve(pieces.clone().map(size_of_val).sum::<usize>() * 3)?;
             rows.clear();
             pieces.for_each(|piece| rows.extend_from_slice(piece));
@@ -36,11 +39,14 @@ impl Trie {
         };
         let parts = (0..split.parts).collect();
         let root = if width == 1 {
-            let ids = job.map(parts, |part| spares.lend(|rows, spare| sort_part(part, rows, spare).map(|()| rows.clone())))?;
+            let ids = job.map(parts, |part| {
+                spares.lend(|rows, spare| sort_part(part, rows, spare).map(|()| rows.clone()))
+            })?;
             Node::from_sorted(&ids.concat(), width, Level::Root)
         } else {
             let pages = job.map(parts, |part| {
-                spares.lend(|rows, spare| sort_part(part, rows, spare).map(|()| writer::pages_of(rows, width)))
+                spares
+                    .lend(|rows, spare| sort_part(part, rows, spare).map(|()| writer::pages_of(rows, width)))
             })?;
             drop(chunks);
             Branch::from_pages(pages.into_iter().flatten().collect(), width).map(Node::from)
@@ -59,7 +65,8 @@ struct Split {
 
 impl Split {
     fn new(blocks: &[&mut [Id]], width: usize, most_parts: usize, job: &Job) -> Result<Split> {
-        let ranges = job.map(blocks.iter().collect(), |block| Ok(bounds(block.iter().step_by(width).copied())))?;
+        let ranges =
+            job.map(blocks.iter().collect(), |block| Ok(bounds(block.iter().step_by(width).copied())))?;
         let (low, high) = bounds(ranges.into_iter().flat_map(|(low, high)| [Id(low), Id(high)]));
         let low = low & !63;
         let shift = (6..u32::BITS).find(|shift| ((high - low) >> shift) < most_parts as u32).unwrap_or(31);

@@ -16,9 +16,13 @@ pub(super) fn of_views(kept: View, other: View, width: usize, level: Level) -> O
             Node::from_sorted(&rows, width, level)
         }
         (View::Bits(a), View::Bits(b)) if std::ptr::eq(a, b) => None,
-        (View::Bits(_), _) => update::apply(Node::from_view(kept, width, level), Edit::Remove, other, width, level),
+        (View::Bits(_), _) => {
+            update::apply(Node::from_view(kept, width, level), Edit::Remove, other, width, level)
+        }
         (View::Branch(a), View::Branch(b)) if std::ptr::eq(a, b) => None,
-        (View::Branch(a), View::Branch(b)) => assemble(of_shelves(&changed_shelves(a, b), a.rest), width, level),
+        (View::Branch(a), View::Branch(b)) => {
+            assemble(of_shelves(&changed_shelves(a, b), a.rest), width, level)
+        }
         (View::Branch(_), _) => {
             let mut writer = Writer::new(width);
             kept.for_each(|key, rest| match other.child(key) {
@@ -38,7 +42,8 @@ pub(super) fn of_large_branches(kept: &Branch, other: &Branch, job: &Job) -> Res
     // Two versions of one trie differ in a few pages, however large they are.
     let changed_pages = || {
         let changed = |(_, shelf, other): &ShelfPair| {
-            let is_shared = |slot, page: &Page| other.and_then(|other| other.page(slot)).is_some_and(|o| o.is_same(page));
+            let is_shared =
+                |slot, page: &Page| other.and_then(|other| other.page(slot)).is_some_and(|o| o.is_same(page));
             shelf.pages().filter(|&(slot, page)| !is_shared(slot, page)).count()
         };
         shelves.iter().map(changed).sum::<usize>()
@@ -54,7 +59,8 @@ pub(super) fn of_large_branches(kept: &Branch, other: &Branch, job: &Job) -> Res
 
 fn of_flat(kept: View, other: View, width: usize, out: &mut Vec<Id>) {
     let rows = kept.packed(width);
-    if kept.len() < 8 || kept.len().abs_diff(other.len()) > kept.len() / 2 || !matches!(other, View::Flat(_)) {
+    if kept.len() < 8 || kept.len().abs_diff(other.len()) > kept.len() / 2 || !matches!(other, View::Flat(_))
+    {
         return update::merge(&rows, Edit::Remove, other, width, out);
     }
     // Of like size, they are likely two versions of one array, with the same ends.
@@ -82,7 +88,9 @@ fn of_shelves(shelves: &[ShelfPair], width: usize) -> Vec<NumberedPage> {
         for (slot, page) in shelf.pages() {
             let rest = match other.and_then(|other| other.page(slot)) {
                 Some(other) if other.is_same(page) => None,
-                Some(other) if other.mask & page.mask != 0 => of_pages(page, other, width, &mut writer, &mut rows),
+                Some(other) if other.mask & page.mask != 0 => {
+                    of_pages(page, other, width, &mut writer, &mut rows)
+                }
                 _ => Some(page.clone()),
             };
             pages.extend(rest.map(|page| (number << 6 | slot, page)));
@@ -91,7 +99,13 @@ fn of_shelves(shelves: &[ShelfPair], width: usize) -> Vec<NumberedPage> {
     pages
 }
 
-fn of_pages(page: &Page, other: &Page, width: usize, writer: &mut PageWriter, rows: &mut Vec<Id>) -> Option<Page> {
+fn of_pages(
+    page: &Page,
+    other: &Page,
+    width: usize,
+    writer: &mut PageWriter,
+    rows: &mut Vec<Id>,
+) -> Option<Page> {
     for (slot, kept) in page.buckets(width) {
         if !has(other.mask, slot) {
             writer.push_view(slot, kept);
@@ -116,7 +130,8 @@ fn assemble(pages: Vec<NumberedPage>, width: usize, level: Level) -> Option<Node
     }
     let mut rows = Vec::new();
     for (number, page) in &pages {
-        page.buckets(width - 1).for_each(|(slot, rest)| rest.append_rows(width - 1, &[Id(number << 6 | slot)], &mut rows));
+        page.buckets(width - 1)
+            .for_each(|(slot, rest)| rest.append_rows(width - 1, &[Id(number << 6 | slot)], &mut rows));
     }
     Node::from_sorted(&rows, width, level)
 }

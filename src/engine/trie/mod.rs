@@ -164,3 +164,15 @@ fn rank(mask: u64, slot: u32) -> usize {
 fn has(mask: u64, slot: u32) -> bool {
     mask >> slot & 1 != 0
 }
+
+/// Like `Vec::retain`, but with no branch on a test whose outcome is unpredictable.
+#[inline]
+fn retain(ids: &mut Vec<Id>, keep: impl Fn(Id) -> bool) {
+    let mut kept = 0;
+    for at in 0..ids.len() {
+        let id = ids[at];
+        ids[kept] = id;
+        kept += usize::from(keep(id));
+    }
+    ids.truncate(kept);
+}

@@ -85,7 +85,8 @@ impl PageWriter {
             _ if view.is_empty() => {}
             View::Flat(flat) if self.fits_inline(flat.len()) => {
                 self.open(slot, flat.len() as u32);
-                (0..flat.len()).for_each(|at| flat.row(at, self.width).iter().for_each(|&id| self.rows.push(id)));
+                (0..flat.len())
+                    .for_each(|at| flat.row(at, self.width).iter().for_each(|&id| self.rows.push(id)));
             }
             _ => self.push_node(slot, Node::from_view(view, self.width, Level::Inner)),
         }
@@ -118,7 +119,8 @@ impl PageWriter {
             changed |= 1 << slot;
             let (start, end) = (page.words[at].0, page.words[copied].0);
             let node = if end - start >= ONE_NODE { nodes.next() } else { None };
-            let bucket = node.map_or_else(|| Bucket::Inline(self.inline_rows(page, start, end)), Bucket::Node);
+            let bucket =
+                node.map_or_else(|| Bucket::Inline(self.inline_rows(page, start, end)), Bucket::Node);
             rewrite(self, slot, bucket, change);
         }
         self.copy(page, copied..page.keys(), &mut nodes);

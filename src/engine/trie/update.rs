@@ -15,7 +15,13 @@ pub enum Edit {
     Remove,
 }
 
-pub(super) fn apply(node: Option<Node>, edit: Edit, change: View, width: usize, level: Level) -> Option<Node> {
+pub(super) fn apply(
+    node: Option<Node>,
+    edit: Edit,
+    change: View,
+    width: usize,
+    level: Level,
+) -> Option<Node> {
     match node {
         None => apply_to_rows(&[], edit, change, width, level),
         Some(Node::Flat(rows)) => apply_to_rows(&rows, edit, change, width, level),
@@ -30,7 +36,11 @@ pub(super) fn apply(node: Option<Node>, edit: Edit, change: View, width: usize, 
 fn apply_to_rows(rows: &[Id], edit: Edit, change: View, width: usize, level: Level) -> Option<Node> {
     if edit == Edit::Insert && !matches!(change, View::Flat(_)) {
         let copy = Node::from_view(change, width, level);
-        return if rows.is_empty() { copy } else { apply(copy, edit, View::of_rows(rows, width), width, level) };
+        return if rows.is_empty() {
+            copy
+        } else {
+            apply(copy, edit, View::of_rows(rows, width), width, level)
+        };
     }
     let mut merged = Vec::new();
     merge(rows, edit, change, width, &mut merged);
@@ -55,7 +65,11 @@ fn apply_to_bits(mut shared: Arc<Bits>, edit: Edit, change: View, level: Level) 
         (Edit::Insert, _) => bits.insert_sorted(&ids),
         (Edit::Remove, _) => bits.remove_each(&ids),
     }
-    if bits.has_room(0, None) { Some(Node::Bits(shared)) } else { Node::from_sorted(&View::Bits(bits).packed(1), 1, level) }
+    if bits.has_room(0, None) {
+        Some(Node::Bits(shared))
+    } else {
+        Node::from_sorted(&View::Bits(bits).packed(1), 1, level)
+    }
 }
 
 /// Appends sorted `rows` with the edit made to them.
@@ -133,7 +147,8 @@ impl Branch {
         self.shelf_mut(change.first + change.shelves.len() as u32 - 1, edit);
         let rest = self.rest;
         let pairs = (self.first..).zip(&mut self.shelves);
-        let mut pairs: Vec<_> = pairs.filter_map(|(number, shelf)| Some((shelf, change.shelf(number)?))).collect();
+        let mut pairs: Vec<_> =
+            pairs.filter_map(|(number, shelf)| Some((shelf, change.shelf(number)?))).collect();
         let share = pairs.len() / 64 + 1;
         let growth = job.map(pairs.chunks_mut(share).collect(), |pairs| {
             let mut editor = ShelfEditor::new(edit, rest);
@@ -185,7 +200,12 @@ impl ShelfEditor {
         self.restock(shelf);
     }
 
-    fn edit_page<'a>(&mut self, shelf: &mut Shelf, slot: u32, changes: impl Iterator<Item = (u32, View<'a>)>) {
+    fn edit_page<'a>(
+        &mut self,
+        shelf: &mut Shelf,
+        slot: u32,
+        changes: impl Iterator<Item = (u32, View<'a>)>,
+    ) {
         let ShelfEditor { edit, width, writer, merged, growth, .. } = self;
         let (edit, width) = (*edit, *width);
         let Some(pages) = shelf.pages.as_mut().filter(|_| has(shelf.mask, slot)) else {

@@ -1,9 +1,11 @@
 //! A borrowed position in a trie: the rows that remain once some leading columns are fixed.
 
-use super::{Bits, Branch};
+use super::{Bits, Branch, retain};
+use crate::error::Result;
 use crate::value::Id;
 use std::borrow::Cow;
-use std::ops::ControlFlow::{self, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub enum View<'a> {
@@ -92,10 +94,15 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    pub fn each_from<B>(self, start: Id, mut visit: impl FnMut(Id, View<'a>) -> ControlFlow<B>) -> ControlFlow<B> {
+    pub fn each_from<B>(
+        self,
+        start: Id,
+        mut visit: impl FnMut(Id, View<'a>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
         match self {
             View::Flat(flat) => {
-                let mut at = if start == Id(0) { 0 } else { flat.partition(0, flat.len(), |key| key < start) };
+                let mut at =
+                    if start == Id(0) { 0 } else { flat.partition(0, flat.len(), |key| key < start) };
                 while at < flat.len() {
                     let end = flat.end_of_run(at);
                     visit(flat.key(at), flat.below(at, end))?;
@@ -114,6 +121,63 @@ impl<'a> View<'a> {
             visit(key, rest);
             Continue::<()>(())
         });
+    }
+
+    /// Like [`each`](Self::each), for some ids and for work that can fail.
+    pub fn each_between(
+        self,
+        ids: Range<Id>,
+        mut visit: impl FnMut(Id, View<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let flow = self.each_from(ids.start, |key, rest| match key < ids.end {
+            true => visit(key, rest).map_or_else(|error| Break(Err(error)), Continue),
+            false => Break(Ok(())),
+        });
+        flow.break_value().unwrap_or(Ok(()))
+    }
+
+    /// Visits each distinct run of the next `columns` ids, after those in `key`, with the rows that follow it.
+    pub fn each_group(
+        self,
+        columns: usize,
+        key: &mut Vec<Id>,
+        visit: &mut impl FnMut(&[Id], View<'a>) -> Result<()>,
+    ) -> Result<()> {
+        if columns == 0 {
+            return visit(key, self);
+        }
+        self.each_between(Id(0)..Id(u32::MAX), |id, rest| {
+            key.push(id);
+            rest.each_group(columns - 1, key, visit)?;
+            key.pop();
+            Ok(())
+        })
+    }
+
+    /// Cuts the ids from `start` on into about this many pieces of like weight, and gives the first of each.
+    pub fn cut(self, start: Id, pieces: usize) -> Vec<Id> {
+        let (mut firsts, mut room) = (Vec::new(), 0);
+        let _ = self.each_from(start, |key, rest| {
+            if room == 0 {
+                firsts.push(key);
+                room = self.len() / pieces + 1;
+            }
+            room = room.saturating_sub(rest.len());
+            Continue::<()>(())
+        });
+        firsts
+    }
+
+    /// Keeps those of the sorted `ids` that come next here, or those that do not.
+    #[inline]
+    pub fn sift(self, ids: &mut Vec<Id>, keep_present: bool) {
+        match (self, self.as_slice()) {
+            (_, Some([])) if !keep_present => {}
+            (_, Some(own)) if own.len() <= 4 * ids.len() => sift_evenly(ids, own, keep_present),
+            (_, Some(own)) => retain(ids, |id| own.binary_search(&id).is_ok() == keep_present),
+            (View::Bits(bits), _) => retain(ids, |id| bits.contains(id) == keep_present),
+            _ => ids.retain(|&id| self.child(id).is_some() == keep_present),
+        }
     }
 
     /// Appends the distinct ids of the next column.
@@ -165,9 +229,12 @@ impl<'a> View<'a> {
         match self {
             View::Flat(flat) if prefix.is_empty() => out.extend_from_slice(&flat.packed(width)),
             View::Flat(flat) => {
-                (0..flat.len()).for_each(|at| prefix.iter().chain(flat.row(at, width)).for_each(|&id| out.push(id)));
+                (0..flat.len())
+                    .for_each(|at| prefix.iter().chain(flat.row(at, width)).for_each(|&id| out.push(id)));
             }
-            _ if width == 1 => self.for_each(|key, _| prefix.iter().chain([&key]).for_each(|&id| out.push(id))),
+            _ if width == 1 => {
+                self.for_each(|key, _| prefix.iter().chain([&key]).for_each(|&id| out.push(id)))
+            }
             _ => {
                 let mut longer = [prefix, &[Id(0)]].concat();
                 self.for_each(|key, rest| {
@@ -251,4 +318,16 @@ impl<'a> Flat<'a> {
         }
         self.partition(start + step / 2, self.len().min(start + step), |other| other == key)
     }
+}
+
+/// Walks two sets of like size side by side, without a branch that depends on the ids.
+fn sift_evenly(ids: &mut Vec<Id>, other: &[Id], keep_present: bool) {
+    let (mut read, mut at, mut kept) = (0, 0, 0);
+    while let (Some(&id), Some(&next)) = (ids.get(read), other.get(at)) {
+        ids[kept] = id;
+        kept += usize::from(if keep_present { id == next } else { id < next });
+        read += usize::from(id <= next);
+        at += usize::from(next <= id);
+    }
+    ids.drain(kept..if keep_present { ids.len() } else { read });
 }

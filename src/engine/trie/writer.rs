@@ -32,7 +32,10 @@ impl Writer {
         if self.paged.is_none() && self.flat.len() / self.width + rest.len() <= MOST_FLAT {
             return rest.append_rows(self.width - 1, &[key], &mut self.flat);
         }
-        self.paged.get_or_insert_with(|| Paged::of(&self.flat, self.width)).at(key).push_view(slot_of(key), rest);
+        self.paged
+            .get_or_insert_with(|| Paged::of(&self.flat, self.width))
+            .at(key)
+            .push_view(slot_of(key), rest);
     }
 
     pub fn finish(self) -> Trie {

@@ -26,6 +26,8 @@ pub enum Role {
     Helper(u32),
     /// Made for one query: its answer, or a helper of it.
     Query(u32),
+    /// Made by the engine, for one piece of work.
+    Temporary(u32),
 }
 
 impl Predicate {
@@ -38,7 +40,7 @@ impl fmt::Display for Predicate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.role {
             Role::Named => Word(&self.name).fmt(f),
-            Role::Helper(number) | Role::Query(number) => write!(f, "{}#{number}", self.name),
+            Role::Helper(number) | Role::Query(number) | Role::Temporary(number) => write!(f, "{}#{number}", self.name),
         }
     }
 }

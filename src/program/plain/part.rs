@@ -77,6 +77,10 @@ pub enum Part {
 }
 
 impl Term {
+    pub fn is_parameter(&self) -> bool {
+        matches!(self, Term::Parameter(_))
+    }
+
     pub fn var(&self) -> Option<Var> {
         if let Term::Var(var) = self { Some(*var) } else { None }
     }
@@ -162,6 +166,12 @@ impl Part {
             Part::Aggregate(aggregate) => &aggregate.branches,
             _ => &[],
         }
+    }
+
+    /// A number above those of all its variables, at any depth.
+    pub fn variables_end(&self) -> u32 {
+        let nested = self.nested().iter().flatten().map(Part::variables_end);
+        self.vars().iter().map(|var| var.0 + 1).chain(nested).max().unwrap_or(0)
     }
 
     /// Its atoms, at any depth.

@@ -1,0 +1,115 @@
+//! Settles whether what went wrong in a rule is an error, and words it.
+
+use super::Join;
+use crate::engine::Relation;
+use crate::engine::relation::natural_order;
+use crate::engine::run::{Faults, Suspect};
+use crate::engine::scope::{Context, SEED, Scope, With, atom, temporary};
+use crate::error::{Code, Error, Result};
+use crate::program::plain::{Definition, Part, Rule, Term, VarSet, evaluable};
+use crate::value::{Id, Value};
+use std::sync::Arc;
+
+/// A fault is an error if the rest of the body has a match for its values. Finding that out is a join too,
+/// which may meet further faults; those parts are then left out in turn.
+pub fn faults(
+    rule: &Arc<Rule>,
+    body: &[Part],
+    faults: Faults,
+    scope: &dyn Scope,
+    context: Context,
+) -> Result<()> {
+    let mut names = (0..).map(|number| temporary(arcstr::literal!("faulty"), number));
+    let name = names.find(|name| scope.get(name).is_none()).unwrap_or(SEED);
+    for Suspect { site, rows, .. } in faults.into_suspects() {
+        let terms: Vec<Term> = site.vars.iter().copied().map(Term::Var).collect();
+        let others = body.iter().chain(&site.bodies).filter(|part| !site.path.contains(part));
+        let others: Vec<Part> = others.cloned().chain([atom(&name, terms.clone())]).collect();
+        let rest: Vec<Part> =
+            evaluable(&others, &mut VarSet::default()).into_iter().map(|at| others[at].clone()).collect();
+
+        let faulty = Relation::from_rows(terms.len(), vec![rows], context.job)?;
+        let scope = With(scope, &name, &faulty);
+        let mut further = Faults::default();
+        let errors = Join::new(rule, rest.clone(), terms.clone()).run(&scope, None, context, &mut further)?;
+        if errors.is_empty() {
+            self::faults(rule, &rest, further, &scope, context)?;
+            continue;
+        }
+        let errors = Relation::from_trie(terms.len(), natural_order(terms.len()), errors);
+        let least = errors.sorted(&[], Some(1), context.dictionary, context.job)?;
+        let least = &least[..terms.len()];
+
+        let again = std::iter::once(atom(&SEED, terms.clone())).chain(site.path.last().cloned()).collect();
+        let mut met = Faults::default();
+        Join::new(rule, again, Vec::new()).run(
+            &With(&scope, &SEED, &context.one_row(least)?),
+            None,
+            context,
+            &mut met,
+        )?;
+        let cause = met.into_suspects().pop().and_then(|suspect| suspect.last);
+        let cause = cause.map_or("a computation fails".into(), |fault| fault.to_string());
+        return Err(Error::new(Code::Fault, format!("in {}, {cause}", rule.origin.title()))
+            .at(rule.origin.place.clone(), bindings(rule, &terms, least, context))
+            .with_help("add a condition that rules such values out, such as `X != 0` or `is_number(X)`"));
+    }
+    Ok(())
+}
+
+fn bindings(rule: &Rule, terms: &[Term], row: &[Id], context: Context) -> String {
+    let binding = |(term, &id): (&Term, &Id)| {
+        let name = rule.variables.get(term.var()?.0 as usize).filter(|name| *name != "_")?;
+        Some(format!("{name} = {}", shortened(&context.dictionary.value(id))))
+    };
+    let bindings: Vec<String> = terms.iter().zip(row).filter_map(binding).collect();
+    if bindings.is_empty() { "here".into() } else { format!("where {}", bindings.join(", ")) }
+}
+
+fn shortened(value: &Value) -> String {
+    let text = value.to_string();
+    text.char_indices().nth(60).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// Fails if one of `facts` has a value that its column refuses.
+pub fn types(definition: &Definition, facts: &Relation, scope: &dyn Scope, context: Context) -> Result<()> {
+    if definition.types.is_empty() {
+        return Ok(());
+    }
+    let dictionary = context.dictionary;
+    let misfit = |row: &[Id]| {
+        definition.types.iter().find(|(column, kind)| !kind.accepts(&dictionary.value(row[*column])))
+    };
+    let values = |row: &[Id]| row.iter().map(|&id| dictionary.value(id).into_owned()).collect::<Vec<_>>();
+    let (mut rows, mut least) = (facts.rows(), None::<Vec<Id>>);
+    while let Some(row) = rows.next_row() {
+        if misfit(row).is_some() && least.as_ref().is_none_or(|least| values(row) < values(least)) {
+            least = Some(row.to_vec());
+        }
+    }
+    let Some((row, (column, kind))) = least.as_deref().and_then(|row| Some((row, misfit(row)?))) else {
+        return Ok(());
+    };
+    let shown: Vec<String> = values(row).iter().map(shortened).collect();
+    let fact = format!("{}({})", definition.predicate, shown.join(", "));
+    let error = Error::new(
+        Code::WrongType,
+        format!("`{fact}` is derived, but column {} has the type `{kind}`", column + 1),
+    )
+    .with_help("convert the value, rule it out, or change the type in the declaration");
+    let seed = context.one_row(row)?;
+    for rule in &definition.rules {
+        let body = rule.body.iter().cloned().chain([atom(&SEED, rule.head.terms.clone())]).collect();
+        let gives = Join::new(rule, body, Vec::new()).run(
+            &With(scope, &SEED, &seed),
+            None,
+            context,
+            &mut Faults::default(),
+        )?;
+        if !gives.is_empty() {
+            return Err(error
+                .at(rule.origin.place.clone(), format!("{} gives {}", rule.origin.title(), shown[*column])));
+        }
+    }
+    Err(error)
+}

@@ -1,0 +1,67 @@
+//! A body that is run again and again, with the plan that last suited it.
+
+use crate::engine::plan::Plan;
+use crate::engine::run::Faults;
+use crate::engine::scope::{Context, Scope};
+use crate::engine::trie::Trie;
+use crate::error::{Error, Result};
+use crate::job::RuleProfile;
+use crate::program::plain::{Part, Rule, Term};
+use arc_swap::ArcSwapOption;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub struct Join {
+    /// The rule that it is run for.
+    pub rule: Arc<Rule>,
+    body: Vec<Part>,
+    output: Vec<Term>,
+    plan: ArcSwapOption<Plan>,
+}
+
+impl Join {
+    pub fn new(rule: &Arc<Rule>, body: Vec<Part>, output: Vec<Term>) -> Join {
+        Join { rule: Arc::clone(rule), body, output, plan: ArcSwapOption::empty() }
+    }
+
+    /// The rows of the output that `known` lacks.
+    pub fn run(
+        &self,
+        scope: &dyn Scope,
+        known: Option<&Trie>,
+        context: Context,
+        faults: &mut Faults,
+    ) -> Result<Trie> {
+        let started = context.job.monitor().is_profiling().then(Instant::now);
+        let (cached, fresh) = (self.plan.load(), std::cell::OnceCell::new());
+        let plan = cached.as_ref().filter(|plan| !plan.is_stale(scope)).unwrap_or_else(|| {
+            let plan = fresh.get_or_init(|| Arc::new(Plan::new(&self.body, &self.output, scope)));
+            self.plan.store(Some(Arc::clone(plan)));
+            plan
+        });
+        let rows = plan.run(scope, known, context, faults).map_err(|error| blame(error, &self.rule))?;
+        if let Some(started) = started {
+            profile(&self.rule, started, rows.len(), plan.describe(&self.rule.variables), context);
+        }
+        Ok(rows)
+    }
+}
+
+/// Names the rule that was running when a limit was reached.
+pub fn blame(error: Error, rule: &Rule) -> Error {
+    if error.place().is_some() {
+        return error;
+    }
+    let message = format!("{} in {}", error.message(), rule.origin.title());
+    error.with_message(message).at(rule.origin.place.clone(), "while running this")
+}
+
+pub fn profile(rule: &Rule, started: Instant, facts: usize, plan: String, context: Context) {
+    context.job.monitor().record(RuleProfile {
+        rule: rule.origin.label.as_ref().map_or("the query".into(), |label| format!("@{label}")),
+        place: rule.origin.place.clone(),
+        time: started.elapsed(),
+        facts: facts as u64,
+        plans: vec![plan],
+    });
+}

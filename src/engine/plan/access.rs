@@ -1,0 +1,113 @@
+//! Picks the index through which an atom is read.
+
+use crate::engine::relation::{Order, natural_order};
+use crate::engine::scope::Scope;
+use crate::program::plain::{Atom, Part, Var, VarSet};
+
+/// Another index of a relation wider than this costs too much to build for one pass.
+pub const WIDEST_NARROW: usize = 3;
+/// Up to this many rows are cheaper to read and discard than to index.
+const FEW_ROWS: f64 = 4.0;
+
+/// What a join wants of an atom.
+pub struct Need<'a> {
+    pub bound: &'a VarSet,
+    pub needed: &'a VarSet,
+    /// Must come after all else that is bound or needed.
+    pub set: Option<Var>,
+    /// Are best found first, in this order.
+    pub lead: &'a [Var],
+    /// Whether the atom is read just once, and nothing multiplies its rows.
+    pub is_scan: bool,
+}
+
+/// In the order that an ideal index has them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Use {
+    Constant,
+    Bound,
+    Needed,
+    Set,
+    Ignored,
+}
+
+impl Need<'_> {
+    pub fn use_of(&self, atom: &Atom, column: u32) -> Use {
+        let Some(term) = atom.terms.get(column as usize) else { return Use::Ignored };
+        match term.var() {
+            None => Use::Constant,
+            var if var == self.set => Use::Set,
+            Some(var) if self.bound.contains(var) => Use::Bound,
+            Some(var) if self.needed.contains(var) => Use::Needed,
+            Some(_) => Use::Ignored,
+        }
+    }
+
+    /// Whether no index has to be built.
+    pub fn is_served(&self, atom: &Atom, scope: &dyn Scope) -> bool {
+        self.existing(atom, scope).is_some()
+    }
+
+    pub fn index(&self, atom: &Atom, scope: &dyn Scope) -> Order {
+        self.existing(atom, scope).unwrap_or_else(|| self.new_index(atom))
+    }
+
+    /// One that reads nothing in vain.
+    pub fn exact_index(&self, atom: &Atom, scope: &dyn Scope) -> Order {
+        self.existing_exact(atom, scope).unwrap_or_else(|| self.new_index(atom))
+    }
+
+    fn new_index(&self, atom: &Atom) -> Order {
+        let mut order = natural_order(atom.terms.len());
+        order.sort_by_key(|&column| (self.use_of(atom, column), self.place_in_lead(atom, column)));
+        order
+    }
+
+    fn existing_exact(&self, atom: &Atom, scope: &dyn Scope) -> Option<Order> {
+        let orders = scope.get(&atom.predicate)?.indexes().map(|index| &index.order);
+        let lead =
+            |order: &&Order| order.iter().map(|&column| self.place_in_lead(atom, column)).collect::<Vec<_>>();
+        orders.filter(|order| self.uses(atom, order).is_sorted()).min_by_key(lead).cloned()
+    }
+
+    fn existing(&self, atom: &Atom, scope: &dyn Scope) -> Option<Order> {
+        let relation = scope.get(&atom.predicate)?;
+        let wastes_little = |order: &&Order| {
+            let uses = || self.uses(atom, order);
+            let set_is_last =
+                uses().filter(|&used| used != Use::Ignored).skip_while(|&used| used != Use::Set).count() <= 1;
+            let finds_bound = uses().map(|used| used != Use::Bound).is_sorted();
+            let finds_few =
+                || uses().next() == Some(Use::Bound) && relation.fan_out(order[0] as usize) <= FEW_ROWS;
+            let is_wide = order.len() > WIDEST_NARROW;
+            set_is_last
+                && ((self.is_scan && is_wide) || (finds_bound && (self.is_scan || is_wide)) || finds_few())
+        };
+        let orders = relation.indexes().map(|index| &index.order);
+        self.existing_exact(atom, scope).or_else(|| orders.into_iter().find(wastes_little).cloned())
+    }
+
+    /// Constants count as bound.
+    fn uses(&self, atom: &Atom, order: &Order) -> impl Iterator<Item = Use> {
+        order.iter().map(|&column| self.use_of(atom, column).max(Use::Bound))
+    }
+
+    fn place_in_lead(&self, atom: &Atom, column: u32) -> usize {
+        let var = atom.terms.get(column as usize).and_then(|term| term.var());
+        self.lead.iter().position(|&lead| Some(lead) == var).unwrap_or(usize::MAX)
+    }
+}
+
+/// The atom of a `not` that is no more than a failed lookup.
+pub fn negated_atom(part: &Part) -> Option<&Atom> {
+    let Part::Not { outer, body } = part else { return None };
+    let [Part::Atom(atom)] = body.as_slice() else { return None };
+    let mut seen = VarSet::default();
+    for var in atom.vars().filter(|var| !outer.contains(var)) {
+        if seen.contains(var) {
+            return None;
+        }
+        seen.insert(var);
+    }
+    Some(atom)
+}

@@ -1,0 +1,54 @@
+//! Turns a body into steps that a machine can run.
+//!
+//! [`order`] sequences the parts, [`segment`] cuts that sequence where dropping a variable removes repeats,
+//! and [`compile`] turns each segment into nested loops over the indexes that [`access`] picks.
+
+mod access;
+mod compile;
+mod compile_parts;
+mod order;
+mod segment;
+mod step;
+
+pub use compile::Compiler;
+pub use segment::{Method, PREVIOUS, Segment};
+pub use step::{AggregateStep, Calc, Cursor, Gather, Items, Reg, SetOf, Shape, Site, Stage, Step};
+
+use super::scope::{SEED, Scope};
+use crate::program::plain::{Part, Predicate, Term, VarSet};
+
+/// Sizes count as this much larger when they are compared, so that small ones never call for a new plan.
+const SIZE_SLACK: usize = 32;
+
+/// How to find the distinct values of some terms over the matches of a body.
+pub struct Plan {
+    /// Each reads what the one before gave, as [`PREVIOUS`].
+    pub segments: Vec<Segment>,
+    sizes: Vec<(Predicate, usize)>,
+}
+
+impl Plan {
+    /// An atom of [`SEED`] always comes first.
+    pub fn new(body: &[Part], output: &[Term], scope: &dyn Scope) -> Plan {
+        let wanted: VarSet = output.iter().filter_map(Term::var).collect();
+        let seed = body.iter().position(|part| matches!(part, Part::Atom(atom) if atom.predicate == SEED));
+        let placed = order::best(body, &VarSet::default(), &wanted, seed, scope);
+        let atoms = body.iter().flat_map(Part::atoms);
+        let sizes = atoms.map(|atom| (atom.predicate.clone(), scope.len(&atom.predicate))).collect();
+        Plan { segments: segment::cut(body, &placed, output), sizes }
+    }
+
+    /// Whether a relation has grown or shrunk fourfold since it was made.
+    pub fn is_stale(&self, scope: &dyn Scope) -> bool {
+        self.sizes.iter().any(|(predicate, then)| {
+            let (then, now) = (then + SIZE_SLACK, scope.len(predicate) + SIZE_SLACK);
+            now > 4 * then || then > 4 * now
+        })
+    }
+
+    /// The joins in the order that they ran, for a profile.
+    pub fn describe(&self, names: &[arcstr::ArcStr]) -> String {
+        let segments = self.segments.iter().filter_map(|segment| segment.describe(names));
+        segments.collect::<Vec<_>>().join("; ")
+    }
+}

@@ -1,0 +1,309 @@
+//! Interprets the steps of a stage, on one thread.
+
+use super::aggregate::Aggregates;
+use super::faults::{Faults, Log};
+use crate::engine::plan::{Cursor, Reg, SetOf, Stage, Step};
+use crate::engine::scope::{Context, Scope};
+use crate::engine::trie::View;
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::value::Id;
+use smallvec::SmallVec;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+/// How many units of work pass between two looks at the budget. A unit takes a few nanoseconds.
+const FUEL: i64 = 1 << 15;
+/// Into how many pieces the outermost loop is cut for each thread, to even out their loads.
+const PIECES: usize = 32;
+
+/// Takes what a stage gives.
+pub trait Sink {
+    fn row(&mut self, registers: &[Id], output: &[Reg]);
+
+    /// A row for each id that comes next in `set`, after the ids in the registers `prefix`.
+    fn set(&mut self, registers: &[Id], prefix: &[Reg], set: View);
+
+    /// Called now and then, for work that can fail.
+    fn tidy(&mut self, _job: &Job) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    /// A search has its match.
+    Found,
+    /// The outermost loop has done its share.
+    Paused,
+    /// See [`Machine::failure`].
+    Failed,
+}
+
+pub(super) type Flow = ControlFlow<Stop>;
+
+pub struct Machine<'a, S> {
+    pub registers: SmallVec<[Id; 16]>,
+    pub sink: S,
+    pub(super) cursors: SmallVec<[View<'a>; 8]>,
+    pub(super) stage: &'a Stage,
+    pub(super) context: Context<'a>,
+    pub(super) log: Log,
+    pub(super) aggregates: Aggregates,
+    fuel: i64,
+    refuellings: u64,
+    failure: Option<Error>,
+    /// The ids that the outermost loop runs over.
+    window: std::ops::Range<Id>,
+    /// Where the pieces start that are left for sharing; `None` while it must not pause.
+    rest: Option<Vec<Id>>,
+    filtered: Vec<Id>,
+}
+
+/// The indexes that a stage reads, which are built here if need be.
+pub fn inputs_of<'a>(stage: &Stage, scope: &'a dyn Scope, job: &Job) -> Result<SmallVec<[View<'a>; 4]>> {
+    let mut views = SmallVec::new();
+    for input in &stage.inputs {
+        views.push(match scope.get(&input.predicate) {
+            Some(relation) => relation.index(&input.order, job)?.view(),
+            None => View::EMPTY,
+        });
+    }
+    Ok(views)
+}
+
+impl<'a, S: Sink> Machine<'a, S> {
+    #[inline]
+    pub fn new(stage: &'a Stage, inputs: &[View<'a>], context: Context<'a>, sink: S) -> Self {
+        let mut registers = SmallVec::from_slice(&stage.registers);
+        stage
+            .parameters
+            .iter()
+            .for_each(|&(number, register)| registers[register] = context.parameters[number]);
+        let mut cursors = SmallVec::from_elem(View::EMPTY, stage.cursors);
+        stage.inputs.iter().zip(inputs).for_each(|(input, &view)| cursors[input.cursor] = view);
+        Machine {
+            registers,
+            sink,
+            cursors,
+            stage,
+            context,
+            log: Log::default(),
+            aggregates: Aggregates::default(),
+            fuel: FUEL,
+            refuellings: 0,
+            failure: None,
+            window: Id(0)..Id(u32::MAX),
+            rest: None,
+            filtered: Vec::new(),
+        }
+    }
+
+    /// Runs some steps of its stage, and tells whether they reached [`Step::Found`].
+    #[inline]
+    pub fn run(&mut self, steps: &'a [Step]) -> Result<bool> {
+        match self.spend(1).continue_value().map_or(Break(Stop::Failed), |()| self.step(steps)) {
+            Break(Stop::Failed) => self.failure.take().map_or(Ok(false), Err),
+            flow => Ok(flow == Break(Stop::Found)),
+        }
+    }
+
+    /// Gives the first id of each piece of the outermost loop that it has left undone.
+    pub(super) fn run_until_worth_sharing(&mut self) -> Result<Vec<Id>> {
+        self.rest = Some(Vec::new());
+        self.run(&self.stage.steps)?;
+        Ok(self.rest.take().unwrap_or_default())
+    }
+
+    pub(super) fn run_between(&mut self, start: Id, end: Id) -> Result<bool> {
+        self.window = start..end;
+        self.run(&self.stage.steps)
+    }
+
+    pub fn finish(self, faults: &mut Faults) -> S {
+        faults.add(self.log, self.stage);
+        self.sink
+    }
+
+    pub(super) fn step(&mut self, mut steps: &'a [Step]) -> Flow {
+        while let Some((step, rest)) = steps.split_first() {
+            let passes = match step {
+                &Step::Seek { from, to, key } => {
+                    let Some(below) = self.cursors[from].child(self.registers[key]) else { break };
+                    self.cursors[to] = below;
+                    true
+                }
+                &Step::Probe { from, to, key } => {
+                    self.cursors[to] = self.cursors[from].child(self.registers[key]).unwrap_or(View::EMPTY);
+                    true
+                }
+                &Step::Present(cursor) => !self.cursors[cursor].is_empty(),
+                &Step::Absent(cursor) => self.cursors[cursor].is_empty(),
+                Step::Each { moves, into, is_outermost } => {
+                    if *is_outermost {
+                        return self.each_in_window(moves, *into, rest);
+                    }
+                    let &[(from, to)] = &**moves else { return self.each_shared(moves, *into, rest) };
+                    let Some((id, below)) = self.cursors[from].as_single() else {
+                        return self.each(from, to, *into, rest);
+                    };
+                    (self.registers[*into], self.cursors[to]) = (id, below);
+                    true
+                }
+                &Step::Same { left, right, wanted } => {
+                    (self.registers[left] == self.registers[right]) == wanted
+                }
+                Step::Test { comparison, left, right, site } => self.test(*comparison, left, right, *site)?,
+                Step::Let { into, value, site } => self.assign(*into, value, *site)?,
+                Step::Unpack { value, shape } => self.unpack(*value, shape)?,
+                Step::Pack { into, shape, site } => self.pack(*into, shape, *site)?,
+                Step::Member { item, binds: true, items, site } => {
+                    return self.each_item(*item, items, *site, rest);
+                }
+                Step::Member { item, binds: false, items, site } => self.has_item(*item, items, *site)?,
+                Step::Not(body) => return self.unless(body, rest),
+                Step::Exists(body) => self.finds(body)?,
+                Step::Aggregate(aggregate) => return self.aggregate(aggregate, rest),
+                Step::Found => return self.log.found(),
+                Step::Gather(gather) => return self.gather(gather),
+                Step::Row => {
+                    self.sink.row(&self.registers, &self.stage.output);
+                    false
+                }
+                Step::Set(set) => return self.give_set(set),
+            };
+            if !passes {
+                break;
+            }
+            steps = rest;
+        }
+        Continue(())
+    }
+
+    pub(super) fn finds(&mut self, steps: &'a [Step]) -> ControlFlow<Stop, bool> {
+        match self.step(steps) {
+            Break(Stop::Found) => Continue(true),
+            flow => flow.map_continue(|()| false),
+        }
+    }
+
+    #[inline(never)]
+    fn each(&mut self, from: Cursor, to: Cursor, into: Reg, rest: &'a [Step]) -> Flow {
+        self.cursors[from].each(|id, below| {
+            (self.registers[into], self.cursors[to]) = (id, below);
+            self.spend(1)?;
+            self.step(rest)
+        })
+    }
+
+    #[inline(never)]
+    fn each_shared(&mut self, moves: &[(Cursor, Cursor)], into: Reg, rest: &'a [Step]) -> Flow {
+        let smallest = self.smallest(moves);
+        self.cursors[moves[smallest].0].each(|id, below| self.enter(moves, smallest, (into, id, below), rest))
+    }
+
+    #[inline(never)]
+    fn each_in_window(&mut self, moves: &[(Cursor, Cursor)], into: Reg, rest: &'a [Step]) -> Flow {
+        let smallest = self.smallest(moves);
+        let driver = self.cursors[moves[smallest].0];
+        driver.each_from(self.window.start, |id, below| {
+            if id >= self.window.end
+                || (self.refuellings > 0 && self.rest.is_some() && self.leave_rest(driver, id))
+            {
+                return Break(Stop::Paused);
+            }
+            self.enter(moves, smallest, (into, id, below), rest)
+        })
+    }
+
+    /// Cuts what is left of a loop into pieces of about as many rows, unless there is no one to share with.
+    #[cold]
+    fn leave_rest(&mut self, driver: View, start: Id) -> bool {
+        let threads = self.context.job.workers().threads();
+        self.rest = (threads > 1).then(|| driver.cut(start, threads * PIECES));
+        self.rest.is_some()
+    }
+
+    #[inline]
+    fn smallest(&self, moves: &[(Cursor, Cursor)]) -> usize {
+        (0..moves.len()).min_by_key(|&at| self.cursors[moves[at].0].len()).unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        moves: &[(Cursor, Cursor)],
+        driver: usize,
+        next: (Reg, Id, View<'a>),
+        rest: &'a [Step],
+    ) -> Flow {
+        let (into, id, below) = next;
+        self.spend(1)?;
+        for (at, &(from, to)) in moves.iter().enumerate() {
+            let Some(below) = (if at == driver { Some(below) } else { self.cursors[from].child(id) }) else {
+                return Continue(());
+            };
+            self.cursors[to] = below;
+        }
+        self.registers[into] = id;
+        self.step(rest)
+    }
+
+    #[inline]
+    fn give_set(&mut self, set: &SetOf) -> Flow {
+        let prefix = &self.stage.output[..self.stage.output.len() - 1];
+        if let (&[only], [], []) = (&*set.present, &*set.absent, &*set.except) {
+            self.sink.set(&self.registers, prefix, self.cursors[only]);
+            return self.spend(self.cursors[only].len());
+        }
+        let work = self.filter(set);
+        if !self.filtered.is_empty() {
+            self.sink.set(&self.registers, prefix, View::of_rows(&self.filtered, 1));
+        }
+        self.spend(work)
+    }
+
+    #[inline(never)]
+    fn filter(&mut self, set: &SetOf) -> usize {
+        let Machine { filtered, cursors, registers, .. } = self;
+        let Some(&smallest) = set.present.iter().min_by_key(|&&cursor| cursors[cursor].len()) else {
+            return 0;
+        };
+        filtered.clear();
+        cursors[smallest].append_keys(filtered);
+        let work = filtered.len();
+        for &cursor in set.present.iter().filter(|&&cursor| cursor != smallest) {
+            cursors[cursor].sift(filtered, true);
+        }
+        set.absent.iter().for_each(|&cursor| cursors[cursor].sift(filtered, false));
+        for &register in &set.except {
+            if let Ok(at) = filtered.binary_search(&registers[register]) {
+                filtered.remove(at);
+            }
+        }
+        work
+    }
+
+    /// All the work so far, in units.
+    pub(super) fn spent(&self) -> u64 {
+        (self.refuellings + 1) * FUEL as u64 - self.fuel.max(0) as u64
+    }
+
+    #[inline]
+    pub(super) fn spend(&mut self, work: usize) -> Flow {
+        self.fuel -= work as i64;
+        if self.fuel > 0 { Continue(()) } else { self.refuel() }
+    }
+
+    #[cold]
+    fn refuel(&mut self) -> Flow {
+        (self.fuel, self.refuellings) = (FUEL, self.refuellings + 1);
+        let job = self.context.job;
+        let outcome = job.check().and_then(|()| self.sink.tidy(job));
+        self.or_fail(outcome)
+    }
+
+    pub(super) fn or_fail(&mut self, outcome: Result<()>) -> Flow {
+        self.failure = outcome.err();
+        if self.failure.is_some() { Break(Stop::Failed) } else { Continue(()) }
+    }
+}
