@@ -87,7 +87,7 @@ impl Names {
     fn unknown_function(&self, name: &str, place: Place) -> Error {
         let word = Word(name);
         let known = self.all_functions().map(Function::name).chain(Aggregator::ALL.map(Aggregator::name));
-        let help = match closest(name, known) {
+        let help = match Function::known_elsewhere_as(name).or_else(|| closest(name, known)) {
             _ if self.schema(name).is_some() => {
                 format!(
                     "`{word}` is a relation, and atoms do not nest: join them with `,` and a shared variable"

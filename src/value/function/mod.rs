@@ -8,6 +8,7 @@ mod list;
 mod maths;
 mod pattern;
 mod sequence;
+mod synonyms;
 #[cfg(test)]
 mod tests;
 mod text;

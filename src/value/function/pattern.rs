@@ -28,9 +28,10 @@ pub(super) static FUNCTIONS: &[Builtin] = &[
     }),
 ];
 
+type Cache = IndexMap<Box<str>, Result<Rc<Regex>, regex::Error>, foldhash::fast::RandomState>;
+
 thread_local! {
-    static CACHE: RefCell<IndexMap<Box<str>, Result<Rc<Regex>, regex::Error>, foldhash::fast::RandomState>> =
-        RefCell::default();
+    static CACHE: RefCell<Cache> = RefCell::default();
 }
 
 /// The second argument, as a pattern.
