@@ -4,6 +4,7 @@ mod database;
 mod derive;
 mod plan;
 mod prepared;
+pub mod reference;
 mod relation;
 mod run;
 mod scope;
