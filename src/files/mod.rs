@@ -4,6 +4,7 @@ mod export;
 mod format;
 mod import;
 mod options;
+mod spelling;
 
 pub use export::{Export, Rows, Staged, write_csv, write_json_rows, write_json_value, write_tsv};
 pub use import::{Import, Imported, KnownColumn, Origin, Shape, Target};

@@ -1,12 +1,28 @@
 //! Writes rows as CSV, TSV and JSON.
 
+mod delimited;
+mod json;
+mod staged;
+
+pub use json::write_json_value;
+pub use staged::Staged;
+
 use super::Options;
+use super::format::{Format, is_gzipped};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::value::{Dictionary, Id, Value};
+use crate::value::{Dictionary, Id};
 use arcstr::ArcStr;
+use delimited::Delimited;
+use flate2::{Compression, write::GzEncoder};
+use json::{Json, Layout};
+use parking_lot::Mutex;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
+
+/// About how many cells one thread formats at a time.
+const BLOCK_CELLS: usize = 1 << 15;
 
 /// Rows to write, in their order.
 #[derive(Clone, Copy)]
@@ -19,6 +35,28 @@ pub struct Rows<'a> {
     pub dictionary: &'a Dictionary,
 }
 
+impl Rows<'_> {
+    fn count(&self) -> usize {
+        self.ids.len() / self.arity.max(1)
+    }
+
+    fn row(&self, at: usize) -> &[Id] {
+        &self.ids[at * self.arity..][..self.arity]
+    }
+
+    /// At least one, so that a file of no rows still gets its start and its end.
+    fn blocks(&self) -> Vec<Range<usize>> {
+        let (count, step) = (self.count(), BLOCK_CELLS.div_ceil(self.arity.max(1)));
+        (0..count.max(1)).step_by(step).map(|start| start..count.min(start + step)).collect()
+    }
+}
+
+/// A format, set up for certain rows.
+trait Encoder: Sync {
+    /// Appends some of the rows, and whatever comes before the first or after the last of all.
+    fn encode(&self, rows: Range<usize>, out: &mut Vec<u8>) -> io::Result<()>;
+}
+
 /// One `export` statement.
 pub struct Export<'a> {
     /// Where a relative path starts.
@@ -27,36 +65,103 @@ pub struct Export<'a> {
     pub options: &'a Options,
 }
 
-/// A complete file under a temporary name. Dropping it leaves no trace.
-pub struct Staged;
-
-impl Staged {
-    /// Puts the file in its place.
-    pub fn publish(self) -> Result<()> {
-        Ok(())
-    }
-}
-
 impl Export<'_> {
     /// Errors have no place: the caller adds the statement's.
-    pub fn stage(&self, _rows: Rows, _job: &Job) -> Result<Staged> {
-        Err(Error::new(Code::UnknownFormat, format!("no writer for {}", self.path)))
+    pub fn stage(&self, mut rows: Rows, job: &Job) -> Result<Staged> {
+        if self.options.header == Some(false) {
+            rows.names = None;
+        }
+        let encoder = self.encoder(rows)?;
+        let staged = Staged::new(&self.folder.join(self.path), self.path)?;
+        job.monitor().begin(format!("writing {}", self.path));
+
+        let spare = Mutex::new(Vec::new());
+        let encode = |block: Range<usize>| {
+            let mut text: Vec<u8> = spare.lock().pop().unwrap_or_default();
+            text.clear();
+            job.monitor().add_facts(block.len());
+            encoder.encode(block, &mut text)?;
+            if is_gzipped(self.path) { gzip_member(&text) } else { Ok(text) }
+        };
+        // The first task of each wave writes the wave before it, while the others encode.
+        let mut ready = Vec::new();
+        for wave in rows.blocks().chunks(16 * job.workers().threads()) {
+            let write = (!ready.is_empty()).then_some(None);
+            let tasks = write.into_iter().chain(wave.iter().cloned().map(Some)).collect();
+            let done = job.map(tasks, |task| match task {
+                Some(block) => encode(block).map(Some).map_err(|error| staged.failure(&error)),
+                None => staged.append(&ready).map(|()| None),
+            })?;
+            spare.lock().append(&mut ready);
+            ready.extend(done.into_iter().flatten());
+        }
+        staged.append(&ready)?;
+        staged.finish()
+    }
+
+    fn encoder<'a>(&'a self, rows: Rows<'a>) -> Result<Box<dyn Encoder + 'a>> {
+        let refuse = |cause: &str, help: &str| {
+            Err(Error::new(Code::UnknownFormat, format!("cannot write {}: {cause}", self.path))
+                .with_help(help))
+        };
+        match Format::of(self.path, self.options.format) {
+            Ok(Format::Csv | Format::Tsv) if rows.arity == 0 => {
+                refuse("a relation without columns has no cells", "export it to a .json file")
+            }
+            Ok(format @ (Format::Csv | Format::Tsv)) => {
+                Ok(Box::new(Delimited::for_import(rows, format, self.options)))
+            }
+            Ok(Format::Json) => Ok(Box::new(Json::new(rows, Layout::Array))),
+            Ok(Format::JsonLines) => Ok(Box::new(Json::new(rows, Layout::Lines))),
+            _ => refuse(
+                "its format is not one that can be exported",
+                "use .csv, .tsv, .json or .jsonl, each also with .gz, or name one, as in `with format: csv`",
+            ),
+        }
     }
 }
 
-pub fn write_csv(_out: &mut dyn Write, _rows: Rows) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
+/// A gzip file may be many of these, end to end.
+fn gzip_member(text: &[u8]) -> io::Result<Vec<u8>> {
+    let mut member = GzEncoder::new(Vec::new(), Compression::new(3));
+    member.write_all(text)?;
+    member.finish()
 }
 
-pub fn write_tsv(_out: &mut dyn Write, _rows: Rows) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
+/// Writes CSV in which no text is a formula to a spreadsheet.
+pub fn write_csv(out: &mut dyn Write, rows: Rows) -> io::Result<()> {
+    write(out, rows, &Delimited::new(rows, Format::Csv, &Options::default()))
+}
+
+pub fn write_tsv(out: &mut dyn Write, rows: Rows) -> io::Result<()> {
+    write(out, rows, &Delimited::new(rows, Format::Tsv, &Options::default()))
 }
 
 /// Writes `[["ann", 2], …]` on one line, with no header and no line end.
-pub fn write_json_rows(_out: &mut dyn Write, _rows: Rows) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
+pub fn write_json_rows(out: &mut dyn Write, rows: Rows) -> io::Result<()> {
+    write(out, rows, &Json::new(Rows { names: None, ..rows }, Layout::OneLine))
 }
 
-pub fn write_json_value(_out: &mut dyn Write, _value: &Value) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
+fn write(out: &mut dyn Write, rows: Rows, encoder: &dyn Encoder) -> io::Result<()> {
+    let mut text = Vec::new();
+    rows.blocks().into_iter().try_for_each(|block| {
+        text.clear();
+        encoder.encode(block, &mut text)?;
+        out.write_all(&text)
+    })
+}
+
+/// Appends a number below 100,000,000. It has no branch on the length, which is hard to predict.
+#[inline]
+fn push_small(out: &mut Vec<u8>, number: u32) {
+    const { assert!(Id::INLINE_LIMIT <= 100_000_000) };
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = (fours * 10_486 >> 20) & 0x7f_0000_007f;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (twos * 103 >> 10) & 0x000f_000f_000f_000f;
+    let digits = tens | (twos - 10 * tens) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    let end = out.len() + 8 - zeros as usize;
+    out.extend_from_slice(&((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes());
+    out.truncate(end);
 }
