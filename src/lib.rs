@@ -18,3 +18,10 @@ pub mod base;
 
 #[cfg(feature = "cli")]
 pub mod cli;
+
+pub use base::{
+    Answers, Change, Kb, Listener, Options, Outcome, Prepared, RelationSummary, Removed, Row, Rows, Script, Session, Snapshot, Transaction,
+};
+pub use error::{Code, Error, Place, Result, Source, Span};
+pub use job::{Activity, Cancel, Monitor, RuleProfile};
+pub use value::{Fault, List, Number, Value};

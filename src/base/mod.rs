@@ -1,1 +1,27 @@
-//! Runs statements and returns typed outcomes.
+//! Runs statements against a knowledge base, and gives typed outcomes.
+//!
+//! A [`Kb`] points at its latest `State`, which never changes. A run works on a clone, and a commit swaps it in.
+
+mod journal;
+mod kb;
+mod options;
+mod outcome;
+mod paths;
+mod prepared;
+mod run;
+mod script;
+mod session;
+mod snapshot;
+pub(crate) mod state;
+mod transaction;
+mod typed;
+
+pub use kb::Kb;
+pub use options::Options;
+pub use outcome::{Answers, Change, Listener, Outcome, RelationSummary, Removed, Row, Rows, count};
+pub use prepared::Prepared;
+pub use run::{read_source, read_text};
+pub use script::Script;
+pub use session::Session;
+pub use snapshot::Snapshot;
+pub use transaction::Transaction;

@@ -1,1 +1,33 @@
-//! The command line.
+//! The `sorites` command.
+
+mod arguments;
+mod commands;
+mod render;
+mod units;
+
+use arguments::{Arguments, Command};
+use clap::{CommandFactory, Parser, error::ErrorKind};
+use std::process::ExitCode;
+
+/// Does what the process's arguments say.
+pub fn main() -> ExitCode {
+    let Arguments { command, files, common } = Arguments::parse();
+    if command.is_some() && !files.is_empty() {
+        wrong_call("files go after the command");
+    }
+    let done = match command {
+        None => wrong_call("give a command"),
+        Some(Command::Run(run)) => commands::run(run, &common),
+        Some(Command::Check { files }) => commands::check(&files, &common),
+        Some(Command::Fmt { files, check }) => commands::format(&files, check),
+    };
+    done.unwrap_or_else(|error| {
+        render::report(&error);
+        ExitCode::FAILURE
+    })
+}
+
+/// Ends with status 2.
+fn wrong_call(message: &str) -> ! {
+    Arguments::command().error(ErrorKind::InvalidValue, message).exit()
+}

@@ -1,0 +1,10 @@
+use super::state::State;
+use crate::error::Result;
+use crate::job::Job;
+
+/// Keeps commits beyond the life of the process.
+pub trait Journal: Send {
+    /// Records the step from `old`, the last state recorded, to `new`, whose ledger lists what was
+    /// [touched](super::state::Ledger::touched). Readers see `new` only if this succeeds.
+    fn record(&mut self, old: &State, new: &State, job: &Job) -> Result<()>;
+}

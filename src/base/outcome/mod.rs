@@ -1,0 +1,76 @@
+//! What statements give.
+
+mod answers;
+mod change;
+
+pub use answers::{Answers, Row, Rows};
+pub use change::{Change, Removed};
+
+use crate::error::{Error, Result};
+use serde::Serialize;
+
+/// One thing that a statement has to tell: a result, a change or a notice.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The result of a query.
+    Answers(Answers),
+    /// The result of `show NAME.`: source that defines the relation.
+    Source(String),
+    /// The result of `show.`, in order of name.
+    Relations(Vec<RelationSummary>),
+    /// A change, which lasts if its transaction commits.
+    Change(Change),
+    /// Something that the user should know, such as a title row that an import skipped.
+    Notice(String),
+    /// Something that ran, but looks like a mistake.
+    Warning(Error),
+}
+
+impl Outcome {
+    /// Whether it is what a statement asked for, rather than a remark.
+    pub fn is_result(&self) -> bool {
+        matches!(self, Outcome::Answers(_) | Outcome::Source(_) | Outcome::Relations(_))
+    }
+}
+
+/// One line of `show.`
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RelationSummary {
+    /// Its name.
+    pub name: String,
+    /// How many columns it has.
+    pub arity: usize,
+    /// Their names, if they have any.
+    pub columns: Vec<String>,
+    /// How many facts are stated. Derived ones are not counted, as that would compute them.
+    pub facts: usize,
+    /// How many rules define it.
+    pub rules: usize,
+}
+
+/// Takes outcomes as they happen.
+pub trait Listener {
+    /// An error stops the run, and rolls it back.
+    fn receive(&mut self, outcome: Outcome) -> Result<()>;
+
+    /// Once this is false, questions are skipped. Changes are still made.
+    fn wants_results(&self) -> bool {
+        true
+    }
+}
+
+impl Listener for Vec<Outcome> {
+    fn receive(&mut self, outcome: Outcome) -> Result<()> {
+        self.push(outcome);
+        Ok(())
+    }
+}
+
+/// "1 fact" or "12,345 facts".
+pub fn count(number: usize, noun: &str) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,102 @@
+//! Reads the text that is to be run.
+
+use crate::base::kb::Context;
+use crate::base::script::{Input, Script};
+use crate::base::state::{Owner, State};
+use crate::error::{Code, Error, Result, Source};
+use crate::syntax::{self, ast::StatementKind};
+use crate::value::Value;
+use std::path::{Path, PathBuf};
+use std::{fs, io::Read, sync::Arc};
+
+/// A script whose text has been read.
+pub struct Entry {
+    pub(super) text: Text,
+    pub(super) parameters: Vec<(String, Value)>,
+    pub(super) append: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Text {
+    pub source: Arc<Source>,
+    /// Where its paths start.
+    pub folder: PathBuf,
+    /// The names that lead to it, each of which holds the next: a link, then the file itself.
+    pub names: Vec<Owner>,
+    pub is_file: bool,
+}
+
+impl Entry {
+    pub fn read(script: Script, context: &Context) -> Result<Entry> {
+        let text = match script.input {
+            Input::File(path) => Text::read(&path, context)?,
+            Input::Text { text, title, is_source } => {
+                let names = is_source.then(|| Owner::Named(title.as_str().into())).into_iter().collect();
+                Text { source: Source::new(title, text), folder: PathBuf::new(), names, is_file: false }
+            }
+        };
+        Ok(Entry { text, parameters: script.parameters, append: script.append })
+    }
+
+    /// Whether running it is sure to leave `state` as it is.
+    pub fn only_asks(&self, state: &State) -> bool {
+        use StatementKind::*;
+        let asks = |kind| matches!(kind, Query(_) | Show(_) | Export { .. });
+        !self.text.names.iter().any(|name| state.ledger.owns_anything(name))
+            && syntax::statements(&self.text.source)
+                .all(|statement| statement.is_ok_and(|statement| asks(statement.kind)))
+    }
+}
+
+impl Text {
+    pub fn read(path: &Path, context: &Context) -> Result<Text> {
+        let source = read_source(path)?;
+        // What comes through a pipe has no owner.
+        if !path.is_file() {
+            return Ok(Text { source, folder: PathBuf::new(), names: Vec::new(), is_file: true });
+        }
+        let names = context.settings.root.names(path).into_iter().map(Owner::File).collect();
+        Ok(Text { source, folder: path.parent().unwrap_or(path).into(), names, is_file: true })
+    }
+}
+
+/// The files that a glob matches, in order of name.
+pub(super) fn matching(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+    let whole = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let found =
+        glob::glob_with(&whole.to_string_lossy(), options).map_err(|error| unreadable(pattern, &error))?;
+    let mut files = found.collect::<Result<Vec<_>, _>>().map_err(|error| unreadable(pattern, &error))?;
+    files.retain(|file| !file.is_dir());
+    if files.is_empty() { Err(unreadable(pattern, &"no file matches it")) } else { Ok(files) }
+}
+
+/// A file of statements.
+pub fn read_source(path: &Path) -> Result<Arc<Source>> {
+    let name = path.display().to_string();
+    let file = fs::File::open(path).map_err(|error| unreadable(&name, &error))?;
+    Ok(Source::new(&name, read_text(file, &name)?))
+}
+
+/// Statements are UTF-8, or marked by a byte-order mark.
+pub fn read_text(mut input: impl Read, name: &str) -> Result<String> {
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
+    if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(&bytes)
+        && let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..])
+    {
+        return Ok(text.into_owned());
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let line =
+            1 + memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()]).count();
+        Error::new(Code::BadEncoding, format!("line {line} of {name} is not UTF-8 text"))
+            .with_help("save the file as UTF-8; to read a data file, use `import`")
+    })
+}
+
+fn unreadable(name: &str, error: &dyn std::fmt::Display) -> Error {
+    Error::new(Code::Io, format!("cannot read {name}: {error}")).with_help(
+        "check the path: it starts in the folder of the file that names it, or else in the current one",
+    )
+}

@@ -1,0 +1,82 @@
+use super::kb::Writer;
+use super::outcome::Listener;
+use super::run::{Entry, Work};
+use super::{Kb, Script, Snapshot};
+use crate::error::Result;
+
+/// A series of runs across which a `begin.` can stay open, as at a prompt. Other writers wait while one is,
+/// and dropping the session rolls it back.
+///
+/// ```
+/// let kb = sorites::Kb::in_memory();
+/// let (mut session, mut outcomes) = (kb.session(), Vec::new());
+/// session.run("relation guest(name). begin. guest(ann).", &mut outcomes)?;
+/// assert!(kb.ask("?- guest(ann).")?.is_empty());
+/// session.run("commit.", &mut outcomes)?;
+/// assert!(!kb.ask("?- guest(ann).")?.is_empty());
+/// # Ok::<(), sorites::Error>(())
+/// ```
+pub struct Session<'a> {
+    kb: &'a Kb,
+    open: Option<(Writer<'a>, Work)>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(kb: &'a Kb) -> Self {
+        Session { kb, open: None }
+    }
+
+    /// Runs all of the statements, or none: after a failure, the session is as it was before.
+    pub fn run(&mut self, script: impl Into<Script>, listener: &mut dyn Listener) -> Result<()> {
+        self.run_leaving(script.into(), usize::MAX, listener)
+    }
+
+    /// How many `begin.`s are open.
+    pub fn depth(&self) -> usize {
+        self.open.as_ref().map_or(0, |(_, work)| work.savepoints.len())
+    }
+
+    /// What the next run would see, uncommitted changes included.
+    pub fn snapshot(&self) -> Snapshot {
+        match &self.open {
+            Some((_, work)) => Snapshot::new(work.state.clone().into(), self.kb.context.clone()),
+            None => self.kb.snapshot(),
+        }
+    }
+
+    /// `max_depth` is how many `begin`s it may leave open.
+    pub(super) fn run_leaving(
+        &mut self,
+        script: Script,
+        max_depth: usize,
+        listener: &mut dyn Listener,
+    ) -> Result<()> {
+        let context = &self.kb.context;
+        let entry = Entry::read(script, context)?;
+        let attempt = |writer: &Writer, work: Work, listener| {
+            let (mut work, exports) = work.run(&entry, context, listener)?;
+            work.require_closed(max_depth)?;
+            // What came before the first open `begin` is final.
+            writer.commit(work.savepoints.first_mut().map_or(&mut work.state, |(state, _)| state))?;
+            exports.keep();
+            Ok::<_, crate::error::Error>(work)
+        };
+        match &mut self.open {
+            Some((writer, work)) => *work = attempt(writer, work.clone(), listener)?,
+            None => {
+                let state = self.kb.state();
+                if entry.only_asks(&state) {
+                    return Work::new((*state).clone())
+                        .run(&entry, context, listener)
+                        .map(|(_, exports)| exports.keep());
+                }
+                drop(state);
+                let writer = self.kb.writer()?;
+                let work = attempt(&writer, Work::new((*self.kb.state()).clone()), listener)?;
+                self.open = Some((writer, work));
+            }
+        }
+        self.open.take_if(|(_, work)| work.savepoints.is_empty());
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! What every commit checks.
+
+use super::{Item, State};
+use crate::base::outcome::count;
+use crate::engine::Relation;
+use crate::error::{Code, Error, Result};
+use crate::job::Job;
+use crate::program::Constraint;
+use crate::value::{Brief, Word};
+
+const MAX_MATCHES_SHOWN: usize = 3;
+
+impl State {
+    /// Compiles the rules, and checks the constraints that the changes since the last commit can reach.
+    pub fn check_constraints(&mut self, job: &Job) -> Result<()> {
+        self.compile()?;
+        for constraint in self.constraints_at_stake()? {
+            let matches = self.database.relation(&constraint.matches, constraint.variables.len(), job)?;
+            if !matches.is_empty() {
+                return Err(self.violation(&constraint, &matches, job)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if one of them depends on an unknown relation.
+    pub fn constraints_at_stake(&self) -> Result<Vec<Constraint>> {
+        let touched = self.ledger.touched();
+        let relations = touched.iter().filter_map(|item| match item {
+            Item::Facts(name) | Item::Declaration(name) | Item::Header(name) => Some(name),
+            Item::Rule(_) | Item::Source(_) => None,
+        });
+        let labels =
+            touched.iter().filter_map(|item| if let Item::Rule(label) = item { Some(label) } else { None });
+        self.catalog.constraints(relations, labels)
+    }
+
+    fn violation(&self, constraint: &Constraint, matches: &Relation, job: &Job) -> Result<Error> {
+        let rows = matches.sorted(&[], Some(MAX_MATCHES_SHOWN), self.dictionary(), job)?;
+        let describe = |row: &[_]| {
+            let binding = |(name, &id)| format!("{name} = {}", Brief(&self.dictionary().value(id)));
+            constraint.variables.iter().zip(row).map(binding).collect::<Vec<_>>().join(", ")
+        };
+        let mut message = format!("the constraint @{} would be broken", Word(&constraint.clause.label));
+        if matches.arity() > 0 {
+            message +=
+                &format!(" by {}", rows.chunks(matches.arity()).map(describe).collect::<Vec<_>>().join("; "));
+        }
+        if matches.len() > MAX_MATCHES_SHOWN {
+            message += &format!("; and {}", count(matches.len() - MAX_MATCHES_SHOWN, "other"));
+        }
+        let help = format!(
+            "nothing was committed: change the facts that match, or `retract @{}.`",
+            Word(&constraint.clause.label)
+        );
+        Ok(Error::new(Code::Violation, message)
+            .at(constraint.clause.place.clone(), "must never hold")
+            .with_help(help))
+    }
+}

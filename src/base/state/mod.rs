@@ -1,0 +1,81 @@
+//! One version of a knowledge base, and the changes that lead to the next.
+//!
+//! After a change has failed, the state must be dropped in favour of an earlier clone.
+
+mod constraints;
+mod definitions;
+mod facts;
+mod ledger;
+mod sources;
+
+pub use ledger::{Item, Ledger, Owner, Share};
+pub use sources::Released;
+
+use crate::engine::{Database, Relation};
+use crate::error::{Result, Span};
+use crate::program::{Catalog, plain::Predicate};
+use crate::syntax::ast::{Expr, ExprKind, StatementKind};
+use crate::value::{Dictionary, Function, Id, Word};
+use arcstr::ArcStr;
+use std::sync::Arc;
+
+/// Everything that is known at one moment. Clones are O(1): a snapshot or a savepoint is a clone.
+#[derive(Clone)]
+pub struct State {
+    pub catalog: Catalog,
+    /// Its stated facts are the union of the ledger's shares, and its program is the catalog's.
+    pub database: Database,
+    pub ledger: Ledger,
+    /// How many commits have led to it.
+    pub commit: u64,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        let database = Database::new(Arc::default());
+        State { catalog: Catalog::default(), database, ledger: Ledger::default(), commit: 0 }
+    }
+}
+
+impl State {
+    /// An empty state, in which rules can call these functions.
+    pub fn new(functions: &[Function]) -> Result<State> {
+        let mut state = State::default();
+        functions.iter().try_for_each(|function| state.catalog.register(function.clone()))?;
+        Ok(state)
+    }
+
+    pub fn dictionary(&self) -> &Arc<Dictionary> {
+        self.database.dictionary()
+    }
+
+    /// `None` if the relation has no stated facts.
+    pub fn stated(&self, relation: &ArcStr) -> Option<&Relation> {
+        self.database.stated(&Predicate::named(relation))
+    }
+
+    /// Whether there is anything to commit.
+    pub fn is_changed(&self) -> bool {
+        !self.ledger.touched().is_empty()
+    }
+
+    /// Makes the state fit to be asked. It costs nothing if no rule has changed.
+    pub fn compile(&mut self) -> Result<()> {
+        let program = self.catalog.compile()?;
+        if !program.is_same(self.database.program()) {
+            self.database.set_program(program.clone());
+        }
+        Ok(())
+    }
+
+    /// A row as source, without the `.`.
+    pub fn fact_text(&self, relation: &str, arity: usize, row: &[Id]) -> String {
+        if arity == 0 {
+            // The printer knows which words would be read as statements.
+            let word = Expr::new(ExprKind::Value(relation.into()), Span::default());
+            return StatementKind::Fact(word).to_string().trim_end_matches('.').into();
+        }
+        let values: Vec<_> = row.iter().map(|&id| self.dictionary().value(id).to_string()).collect();
+        format!("{}({})", Word(relation), values.join(", "))
+    }
+}

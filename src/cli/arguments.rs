@@ -1,0 +1,117 @@
+//! The command line's grammar.
+
+use super::render::Format;
+use super::units;
+use crate::base::{Options, Script};
+use crate::job::Limits;
+use crate::value::Value;
+use clap::{Args, Parser, Subcommand};
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
+
+/// A knowledge base that deduces, explains and learns. Without a command, it starts the REPL.
+#[derive(Parser)]
+#[command(name = "sorites", version, propagate_version = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Files to load before the first prompt
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run files and text, each as one transaction
+    Run(Run),
+    /// Find faults in files without running them
+    Check {
+        /// Each is checked with what the ones before it define; `-` is standard input
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Format files in place, keeping their comments
+    Fmt {
+        /// `-` formats standard input to standard output
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+        /// Change nothing, and fail if a file is not formatted
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// `-` is standard input, which is also the default if it is not a terminal
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Statements to run after the files
+    #[arg(short = 'e', long = "execute", value_name = "TEXT", allow_hyphen_values = true)]
+    pub texts: Vec<String>,
+}
+
+/// The options that every command takes.
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// The store's folder [env: SORITES_DB]
+    #[arg(long, global = true, value_name = "DIR")]
+    db: Option<PathBuf>,
+    /// Use no store, and keep nothing
+    #[arg(long, global = true, conflicts_with = "db")]
+    pub memory: bool,
+    /// How results are written
+    #[arg(long, global = true, value_enum, default_value_t = Format::Table)]
+    pub format: Format,
+    /// Give the parameter $NAME a value
+    #[arg(long = "set", global = true, value_name = "NAME=VALUE", value_parser = units::parameter)]
+    parameters: Vec<(String, Value)>,
+    /// Add what files say without replacing what they said before
+    #[arg(long, global = true)]
+    append: bool,
+    /// Threads for one statement [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Stop a statement after this long, such as 30s, 500ms or 2m
+    #[arg(long, global = true, value_name = "TIME", value_parser = units::duration)]
+    timeout: Option<Duration>,
+    /// Stop a statement at this size, such as 512M or 2G [default: half of the machine's memory]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = units::size)]
+    max_memory: Option<u64>,
+    /// Stop a recursion that still computes new values at this depth
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().max_rounds)]
+    max_rounds: u64,
+    /// Compare each answer with that of the slow reference evaluator
+    #[arg(long, global = true)]
+    verify: bool,
+    /// Show the time, facts and plan of each rule
+    #[arg(long, global = true)]
+    profile: bool,
+}
+
+impl Common {
+    /// The store that was asked for, if any.
+    pub fn store(&self) -> Option<PathBuf> {
+        let from_environment =
+            || std::env::var_os("SORITES_DB").filter(|db| !db.is_empty()).map(PathBuf::from);
+        self.db.clone().or_else(from_environment).filter(|_| !self.memory)
+    }
+
+    pub fn options(&self) -> Options {
+        let mut options = Options::new().verify(self.verify).profile(self.profile);
+        options.limits =
+            Limits { timeout: self.timeout, max_memory: self.max_memory, max_rounds: self.max_rounds };
+        match self.threads {
+            Some(threads) => options.threads(threads.get()),
+            None => options,
+        }
+    }
+
+    /// Gives a script what `--set` and `--append` say.
+    pub fn apply(&self, script: Script) -> Script {
+        let set = |script: Script, (name, value): &(String, Value)| script.set(name, value.clone());
+        self.parameters.iter().fold(script.append(self.append), set)
+    }
+}

@@ -1,0 +1,167 @@
+//! Shows outcomes: results on standard output, and everything else on standard error.
+
+mod diagnostic;
+mod profile;
+mod progress;
+mod results;
+mod table;
+pub mod text;
+
+pub use results::Format;
+
+use crate::base::{Change, Kb, Listener, Outcome, count};
+use crate::error::{Code, Error, Result};
+use crate::job::{Cancel, Monitor};
+use progress::Progress;
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::sync::Arc;
+use text::harmless;
+
+/// One run shows no more warnings than this.
+const MAX_WARNINGS: usize = 25;
+
+/// The listener of `run` and of the REPL.
+pub struct Console {
+    pub format: Format,
+    /// Whether to confirm every change. What a reload removes is always told.
+    pub confirms: bool,
+    /// Whether tables are cut to fit. It starts as true on a terminal.
+    pub fits: bool,
+    monitor: Arc<Monitor>,
+    cancel: Cancel,
+    progress: Option<Progress>,
+    is_closed: bool,
+    told: Told,
+    /// Whether a blank line must set the next result apart.
+    pub follows_result: bool,
+}
+
+/// What one run has given.
+#[derive(Clone, Copy, Default)]
+pub struct Told {
+    /// Exports count too.
+    pub results: usize,
+    warnings: usize,
+    changes: usize,
+}
+
+impl Console {
+    pub fn new(kb: &Kb, format: Format) -> Console {
+        Console {
+            format,
+            confirms: false,
+            fits: io::stdout().is_terminal(),
+            monitor: Arc::clone(kb.monitor()),
+            cancel: kb.canceller(),
+            progress: io::stderr().is_terminal().then(|| Progress::new(Arc::clone(kb.monitor()))),
+            is_closed: false,
+            told: Told::default(),
+            follows_result: false,
+        }
+    }
+
+    /// Lends itself to one run, with a progress line meanwhile and any profile afterwards.
+    pub fn attend(&mut self, run: impl FnOnce(&mut dyn Listener) -> Result<()>) -> Result<Told> {
+        self.progress.iter().for_each(Progress::start);
+        let result = run(self);
+        self.progress.iter().for_each(Progress::stop);
+        let told = std::mem::take(&mut self.told);
+        if told.warnings > MAX_WARNINGS {
+            notify(&format!("and {}", count(told.warnings - MAX_WARNINGS, "more warning")));
+        }
+        if let Some(profile) = profile::describe(self.monitor.take_profile()) {
+            notify(&profile);
+        }
+        if result.is_err() && told.changes > 0 {
+            notify("those changes are undone, because of this:");
+        }
+        result.map(|()| told)
+    }
+
+    fn show(&mut self, outcome: &Outcome) -> Result<()> {
+        let screen = terminal_size::terminal_size().filter(|_| self.fits).map(|(width, _)| width.0.into());
+        let mut out = BufWriter::with_capacity(1 << 16, Interruptible(io::stdout().lock(), &self.cancel));
+        let gap = if self.follows_result && self.format != Format::Json { "\n" } else { "" };
+        self.follows_result = true;
+        let written = out.write_all(gap.as_bytes());
+        let written = written.and_then(|()| results::write(&mut out, outcome, self.format, screen));
+        self.is_closed = !reached_reader(written.and_then(|()| out.flush()))?;
+        Ok(())
+    }
+}
+
+impl Listener for Console {
+    fn receive(&mut self, outcome: Outcome) -> Result<()> {
+        self.told.results +=
+            usize::from(outcome.is_result() || matches!(outcome, Outcome::Change(Change::Exported { .. })));
+        self.told.warnings += usize::from(matches!(outcome, Outcome::Warning(_)));
+        match &outcome {
+            Outcome::Change(change) if !self.confirms && !matches!(change, Change::Reloaded { .. }) => {
+                return Ok(());
+            }
+            Outcome::Warning(_) if self.told.warnings > MAX_WARNINGS => return Ok(()),
+            _ => self.progress.iter().for_each(Progress::stop),
+        }
+        match &outcome {
+            Outcome::Change(change) => {
+                self.told.changes += 1;
+                notify(&change.to_string());
+            }
+            Outcome::Notice(notice) => notify(notice),
+            Outcome::Warning(warning) => report(warning),
+            _ => self.show(&outcome)?,
+        }
+        self.progress.iter().for_each(Progress::start);
+        Ok(())
+    }
+
+    fn wants_results(&self) -> bool {
+        !self.is_closed
+    }
+}
+
+/// Whether a write to standard output arrived. A reader that has gone is no error.
+pub fn reached_reader(written: io::Result<()>) -> Result<bool> {
+    match written.map_err(|error| error.downcast::<Error>()) {
+        Ok(()) => Ok(true),
+        Err(Ok(error)) => Err(error),
+        Err(Err(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        Err(Err(error)) => Err(Error::new(Code::Io, format!("cannot write to standard output: {error}"))),
+    }
+}
+
+/// Writes a line to standard error.
+pub fn notify(text: &str) {
+    let _ = io::stderr().write_all(format!("{}\n", harmless(text)).as_bytes());
+}
+
+/// Writes an error or a warning to standard error.
+pub fn report(error: &Error) {
+    let _ = io::stderr().write_all(diagnostic::describe(error, has_colour(&io::stderr())).as_bytes());
+}
+
+/// Whether colours may be written to `stream`.
+pub fn has_colour(stream: &impl IsTerminal) -> bool {
+    let is = |name: &str, test: fn(&std::ffi::OsStr) -> bool| {
+        std::env::var_os(name).is_some_and(|value| test(&value))
+    };
+    stream.is_terminal() && !is("NO_COLOR", |value| !value.is_empty()) && !is("TERM", |value| value == "dumb")
+}
+
+/// Lets Ctrl-C stop a long answer.
+struct Interruptible<'a>(io::StdoutLock<'static>, &'a Cancel);
+
+impl Write for Interruptible<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1.is_cancelled() {
+            return Err(io::Error::other(
+                Error::new(Code::Cancelled, "interrupted").with_help("nothing was changed"),
+            ));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

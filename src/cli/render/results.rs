@@ -1,0 +1,81 @@
+//! Each kind of result, in each format.
+
+use super::{table, text::harmless};
+use crate::base::{Outcome, RelationSummary};
+use crate::files::{self, Rows};
+use crate::value::{Dictionary, Value};
+use arcstr::{ArcStr, literal};
+use serde_json::to_string as json;
+use std::io::{self, Write};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    Tsv,
+    Json,
+}
+
+/// Tables are cut to fit `screen`, a terminal's width.
+pub fn write(
+    out: &mut dyn Write,
+    outcome: &Outcome,
+    format: Format,
+    screen: Option<usize>,
+) -> io::Result<()> {
+    match (outcome, format) {
+        (Outcome::Answers(answers), _) => write_rows(out, answers.for_writing(), format, screen),
+        (Outcome::Source(text), Format::Json) => {
+            writeln!(out, r#"{{"kind": "source", "text": {}}}"#, json(text)?)
+        }
+        (Outcome::Source(text), _) => writeln!(out, "{}", harmless(text.trim_end())),
+        (Outcome::Relations(relations), Format::Json) => {
+            writeln!(out, r#"{{"kind": "report", "relations": {}}}"#, json(relations)?)
+        }
+        (Outcome::Relations(relations), Format::Table) if relations.is_empty() => {
+            writeln!(out, "no relations")
+        }
+        (Outcome::Relations(relations), _) => write_relations(out, relations, format, screen),
+        (Outcome::Change(_) | Outcome::Notice(_) | Outcome::Warning(_), _) => Ok(()),
+    }
+}
+
+fn write_rows(out: &mut dyn Write, rows: Rows, format: Format, screen: Option<usize>) -> io::Result<()> {
+    match format {
+        Format::Json => {
+            let columns = rows.names.unwrap_or_default().iter().map(|name| json(name.as_str()));
+            let columns = columns.collect::<Result<Vec<_>, _>>()?.join(", ");
+            write!(out, r#"{{"kind": "answers", "columns": [{columns}], "rows": "#)?;
+            files::write_json_rows(out, rows)?;
+            writeln!(out, "}}")
+        }
+        _ if rows.arity == 0 => writeln!(out, "{}", !rows.ids.is_empty()),
+        Format::Table => table::write(out, rows, screen),
+        Format::Csv => files::write_csv(out, rows),
+        Format::Tsv => files::write_tsv(out, rows),
+    }
+}
+
+fn write_relations(
+    out: &mut dyn Write,
+    relations: &[RelationSummary],
+    format: Format,
+    screen: Option<usize>,
+) -> io::Result<()> {
+    const NAMES: [ArcStr; 5] =
+        [literal!("relation"), literal!("arity"), literal!("stated"), literal!("rules"), literal!("columns")];
+    let cells = |relation: &RelationSummary| {
+        let [arity, facts, rules] =
+            [relation.arity, relation.facts, relation.rules].map(|n| Value::from(n as i64));
+        let columns = if relation.columns.is_empty() { "-".into() } else { relation.columns.join(", ") };
+        [relation.name.as_str().into(), arity, facts, rules, columns.as_str().into()]
+    };
+    let dictionary = Dictionary::default();
+    let ids: Vec<_> = relations.iter().flat_map(cells).map(|value| dictionary.intern(&value)).collect();
+    write_rows(
+        out,
+        Rows { names: Some(&NAMES), arity: NAMES.len(), ids: &ids, dictionary: &dictionary },
+        format,
+        screen,
+    )
+}
