@@ -69,6 +69,7 @@ impl Catalog {
     pub fn is_same(&self, other: &Catalog) -> bool {
         self.names.schemas.ptr_eq(&other.names.schemas)
             && self.names.shapeless.ptr_eq(&other.names.shapeless)
+            && self.names.templates.ptr_eq(&other.names.templates)
             && self.clauses.ptr_eq(&other.clauses)
     }
 
