@@ -7,4 +7,7 @@ pub trait Journal: Send {
     /// Records the step from `old`, the last state recorded, to `new`, whose ledger lists what was
     /// [touched](super::state::Ledger::touched). Readers see `new` only if this succeeds.
     fn record(&mut self, old: &State, new: &State, job: &Job) -> Result<()>;
+
+    /// Keeps `state`, the last one recorded, and nothing of how it came about.
+    fn compact(&mut self, state: &State, job: &Job) -> Result<()>;
 }

@@ -172,6 +172,11 @@ pub(super) struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    pub fn compact(&self) -> Result<()> {
+        let mut journal = self.journal.borrow_mut();
+        journal.as_mut().map_or(Ok(()), |journal| journal.compact(&self.kb.state(), &self.kb.context.job()))
+    }
+
     /// Checks the constraints, records the state, and only then lets readers see it.
     pub fn commit(&self, state: &mut State) -> Result<()> {
         if !state.is_changed() {

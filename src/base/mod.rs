@@ -2,6 +2,7 @@
 //!
 //! A [`Kb`] points at its latest `State`, which never changes. A run works on a clone, and a commit swaps it in.
 
+pub(crate) mod durable;
 mod journal;
 mod kb;
 mod options;

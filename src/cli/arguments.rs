@@ -40,6 +40,16 @@ pub enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// Print a store as source that `run` restores
+    Dump {
+        /// Print what can be saved of a damaged store
+        #[arg(long)]
+        salvage: bool,
+    },
+    /// Check every checksum of a store
+    Verify,
+    /// Give back the space of what was removed from a store
+    Compact,
 }
 
 #[derive(Args)]

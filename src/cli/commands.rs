@@ -90,10 +90,7 @@ fn replace(file: &Path, text: &str) -> io::Result<()> {
 /// The knowledge base that the options name: in memory, unless they give a store.
 pub fn open(common: &Common) -> Result<Kb> {
     match common.store() {
-        Some(folder) => Err(Error::new(
-            Code::StoreIo,
-            format!("cannot open {}: there are no stores yet", folder.display()),
-        )),
+        Some(folder) => Kb::open_with(folder, common.options()),
         None => Kb::in_memory_with(common.options()),
     }
 }

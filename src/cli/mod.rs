@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod render;
+mod store_commands;
 mod units;
 
 use arguments::{Arguments, Command};
@@ -20,6 +21,9 @@ pub fn main() -> ExitCode {
         Some(Command::Run(run)) => commands::run(run, &common),
         Some(Command::Check { files }) => commands::check(&files, &common),
         Some(Command::Fmt { files, check }) => commands::format(&files, check),
+        Some(Command::Dump { salvage }) => store_commands::dump(salvage, &common),
+        Some(Command::Verify) => store_commands::verify(&common),
+        Some(Command::Compact) => store_commands::compact(&common),
     };
     done.unwrap_or_else(|error| {
         render::report(&error);

@@ -2,6 +2,7 @@
 
 use super::Runner;
 use super::entry::{Entry, Text, matching};
+use crate::base::durable::Numbered;
 use crate::base::outcome::{Change, Outcome};
 use crate::base::state::{Item, Owner, Released};
 use crate::error::{Code, Error, Place, Result, Source, closest};
@@ -20,6 +21,8 @@ pub(super) struct Frame {
     pub folder: PathBuf,
     /// Who gets what it states.
     pub owner: Owner,
+    /// Where a dump says that the next rule was written.
+    pub origin: Option<Numbered>,
     pub is_file: bool,
     pub append: bool,
     /// How many `begin`s were open when it started. It cannot close those.
@@ -43,6 +46,7 @@ impl Frame {
             source: Arc::clone(&text.source),
             folder: text.folder.clone(),
             owner: name.clone().filter(|_| !append).unwrap_or(Owner::Nobody),
+            origin: None,
             is_file: text.is_file,
             append,
             open_before,

@@ -6,6 +6,7 @@ mod export;
 mod faults;
 mod import;
 mod load;
+mod owner;
 mod question;
 
 pub use entry::{Entry, read_source, read_text};
@@ -119,6 +120,9 @@ impl<'a> Runner<'a> {
     fn statement(&mut self, statement: &Statement, place: &Place, job: &Job) -> Result<()> {
         use StatementKind::*;
         job.check()?;
+        if let (Some(origin), Rule(_) | Constraint { .. }) = (self.frame.origin.take(), &statement.kind) {
+            return self.clause_at(&origin, place, job);
+        }
         job.monitor().begin(format!("running {place}"));
         self.warn_of(statement)?;
         match &statement.kind {
@@ -144,8 +148,8 @@ impl<'a> Runner<'a> {
             Commit => self.commit(place, job),
             Rollback => self.rollback(place),
             Law { .. } => Err(unsupported("a law", place.clone())),
-            Owner { .. }
-            | Why(_)
+            Owner { owner, options } => self.owner(owner, options),
+            Why(_)
             | WhyNot(_)
             | Watch(_)
             | Unwatch(_)
