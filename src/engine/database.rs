@@ -1,31 +1,32 @@
 //! One version of all facts and rules, and the relations that follow from them.
 
-use super::derive::{Fixpoint, Rules};
+use super::cache::Cache;
+use super::maintain::{Compiled, Derived};
 use super::scope::{Context, Relations};
 use super::{Prepared, Relation};
 use crate::error::Result;
 use crate::job::Job;
-use crate::program::plain::{Predicate, Program, Query, Stratum};
+use crate::program::plain::{Predicate, PredicateMap, Program, Query, Role, Stratum};
 use crate::value::{Dictionary, Value};
 use arc_swap::ArcSwap;
 use std::sync::Arc;
-
-type Map<T> =
-    imbl::GenericHashMap<Predicate, T, foldhash::fast::RandomState, imbl::shared_ptr::DefaultSharedPtr>;
 
 /// Clones share their contents, so a snapshot or a savepoint is a clone.
 #[derive(Clone)]
 pub struct Database {
     dictionary: Arc<Dictionary>,
     program: Program,
-    stated: Map<Relation>,
+    stated: PredicateMap<Relation>,
     /// The derived relations that are known to be right for this very version.
-    settled: Arc<ArcSwap<Map<Relation>>>,
+    pub(super) settled: Arc<ArcSwap<PredicateMap<Relation>>>,
+    pub(super) cache: Arc<Cache>,
+    version: u64,
 }
 
 impl Database {
     pub fn new(dictionary: Arc<Dictionary>) -> Database {
-        Database { dictionary, program: Program::default(), stated: Map::default(), settled: Arc::default() }
+        let (program, stated, settled, cache) = Default::default();
+        Database { dictionary, program, stated, settled, cache, version: 0 }
     }
 
     pub fn dictionary(&self) -> &Arc<Dictionary> {
@@ -40,6 +41,7 @@ impl Database {
         if !program.is_same(&self.program) {
             self.program = program;
             self.begin_version();
+            self.cache.prune(&self.program, self.version);
         }
     }
 
@@ -63,6 +65,7 @@ impl Database {
 
     fn begin_version(&mut self) {
         self.settled = Arc::default();
+        self.version = self.cache.next_version();
     }
 
     /// All of a relation's facts, stated and derived.
@@ -76,56 +79,80 @@ impl Database {
 
     /// `None` if the relation has neither facts nor rules.
     pub(super) fn facts(&self, predicate: &Predicate, job: &Job) -> Result<Option<Relation>> {
-        let mut wanted: Vec<(&Arc<Stratum>, bool)> =
-            self.unsettled(predicate).map(|stratum| (stratum, false)).into_iter().collect();
-        while let Some((stratum, has_inputs)) = wanted.pop() {
-            if self.unsettled(&stratum.definitions[0].predicate).is_none() {
-                continue;
+        // Each stratum is visited twice: to ask for its inputs, and then, compiled, to be settled.
+        let mut wanted: Vec<(&Arc<Stratum>, Option<Arc<Compiled>>)> = Vec::new();
+        wanted.extend(self.unsettled(predicate).map(|stratum| (stratum, None)));
+        while let Some((stratum, compiled)) = wanted.pop() {
+            match compiled {
+                _ if self.unsettled(&stratum.definitions[0].predicate).is_none() => {}
+                Some(compiled) => self.settle(&compiled, job).inspect_err(|error| {
+                    let failed =
+                        wanted.iter().filter(|(_, compiled)| compiled.is_some()).map(|(above, _)| *above);
+                    let is_lasting = !error.code().is_interruption();
+                    failed
+                        .chain([stratum])
+                        .filter(|_| is_lasting)
+                        .for_each(|stratum| self.cache.evict(stratum));
+                })?,
+                None => {
+                    let compiled = self.compiled(stratum);
+                    wanted.push((stratum, Some(Arc::clone(&compiled))));
+                    wanted.extend(
+                        compiled.rules.inputs.iter().filter_map(|input| Some((self.unsettled(input)?, None))),
+                    );
+                }
             }
-            if has_inputs {
-                self.settle(stratum, job)?;
-                continue;
-            }
-            wanted.push((stratum, true));
-            let inputs = stratum.reads().filter(|read| stratum.position(read).is_none());
-            wanted.extend(inputs.filter_map(|input| Some((self.unsettled(input)?, false))));
         }
-        Ok(self.known(predicate))
+        Ok(self.known(&self.settled.load(), predicate).cloned())
     }
 
     fn unsettled(&self, predicate: &Predicate) -> Option<&Arc<Stratum>> {
         self.program.stratum_of(predicate).filter(|_| !self.settled.load().contains_key(predicate))
     }
 
-    fn known(&self, predicate: &Predicate) -> Option<Relation> {
-        self.settled.load().get(predicate).or_else(|| self.stated(predicate)).cloned()
+    /// The facts of a relation that is settled, or that has no rules.
+    pub(super) fn known<'a>(
+        &'a self,
+        settled: &'a PredicateMap<Relation>,
+        predicate: &Predicate,
+    ) -> Option<&'a Relation> {
+        match predicate.role {
+            Role::Stated => self.stated(&Predicate { role: Role::Named, ..predicate.clone() }),
+            _ => settled.get(predicate).or_else(|| self.stated(predicate)),
+        }
     }
 
-    fn settle(&self, stratum: &Arc<Stratum>, job: &Job) -> Result<()> {
-        let rules = Rules::new(stratum);
-        let inputs: Relations =
-            rules.inputs.iter().filter_map(|input| Some((input.clone(), self.known(input)?))).collect();
-        let stated: Vec<_> = stratum
-            .definitions
-            .iter()
-            .map(|definition| self.stated(&definition.predicate).cloned())
-            .collect();
-        job.monitor().begin(format!("deriving {}", stratum.definitions[0].predicate.name));
-        let mut fixpoint =
-            Fixpoint::new(&rules, inputs, Context { dictionary: &self.dictionary, job, parameters: &[] });
-        fixpoint.derive_all(&stated)?;
-        for (at, definition) in stratum.definitions.iter().enumerate() {
-            super::derive::diagnose::types(
-                definition,
-                fixpoint.relation(at),
-                &fixpoint.scope,
-                fixpoint.context,
-            )?;
-        }
-        for (at, definition) in stratum.definitions.iter().enumerate() {
-            self.settled
-                .rcu(|settled| settled.update(definition.predicate.clone(), fixpoint.relation(at).clone()));
-        }
+    /// For each relation of a stratum, whether facts have been stated for it.
+    pub(super) fn has_stated(&self, stratum: &Stratum) -> Vec<bool> {
+        stratum.definitions.iter().map(|definition| self.stated.contains_key(&definition.predicate)).collect()
+    }
+
+    fn compiled(&self, stratum: &Arc<Stratum>) -> Arc<Compiled> {
+        let has_stated = self.has_stated(stratum);
+        let cached = self.cache.get(stratum).map(|derived| Arc::clone(&derived.compiled));
+        let fits = |compiled: &Arc<Compiled>| {
+            Arc::ptr_eq(&compiled.source, stratum) && compiled.has_stated == has_stated
+        };
+        cached.filter(fits).unwrap_or_else(|| Arc::new(Compiled::new(stratum, has_stated)))
+    }
+
+    fn settle(&self, compiled: &Arc<Compiled>, job: &Job) -> Result<()> {
+        let settled = self.settled.load_full();
+        let input = |input: &Predicate| Some((input.clone(), self.known(&settled, input)?.clone()));
+        let inputs: Relations = compiled.rules.inputs.iter().filter_map(input).collect();
+        let context = Context { dictionary: &self.dictionary, job, parameters: &[] };
+        job.monitor().begin(format!("deriving {}", compiled.rules.definition(0).predicate.name));
+        let derived = match self.cache.get(&compiled.source) {
+            Some(old) => old.updated(compiled, inputs, context)?,
+            None => Arc::new(Derived::fresh(compiled, inputs, context)?),
+        };
+        self.cache.put(&derived, self.version);
+        self.settled.rcu(|settled| {
+            let mut settled = PredicateMap::clone(settled);
+            let own = compiled.source.definitions.iter().map(|definition| &definition.predicate);
+            settled.extend(own.map(|own| (own.clone(), derived.scope[own].clone())));
+            settled
+        });
         Ok(())
     }
 }

@@ -1,7 +1,11 @@
 //! Evaluates plain rules.
 
+mod cache;
 mod database;
+mod demand;
 mod derive;
+mod maintain;
+mod normal;
 mod plan;
 mod prepared;
 pub mod reference;

@@ -67,11 +67,19 @@ pub struct Job<'a> {
     cancel: &'a Cancel,
     started: Instant,
     next_memory_poll: AtomicU64,
+    /// When, in microseconds from the start, an attempt is given up.
+    patience: AtomicU64,
 }
 
 impl<'a> Job<'a> {
     pub fn new(resources: &'a Resources, cancel: &'a Cancel) -> Self {
-        Job { resources, cancel, started: Instant::now(), next_memory_poll: MEMORY_POLL_MICROS.into() }
+        Job {
+            resources,
+            cancel,
+            started: Instant::now(),
+            next_memory_poll: MEMORY_POLL_MICROS.into(),
+            patience: u64::MAX.into(),
+        }
     }
 
     pub fn limits(&self) -> &Limits {
@@ -97,12 +105,41 @@ impl<'a> Job<'a> {
                 .with_help("narrow the question, or raise the limit with `--timeout`"));
         }
         let now = elapsed.as_micros() as u64;
+        if now > self.patience.load(Relaxed) {
+            return Err(Error::new(Code::TimedOut, "an attempt was given up"));
+        }
         if now < self.next_memory_poll.load(Relaxed) {
             return Ok(());
         }
         self.reserve(0)?;
         self.next_memory_poll.store(now + MEMORY_POLL_MICROS, Relaxed);
         Ok(())
+    }
+
+    /// Tries one way of doing something, and gives `None` if that takes longer than `patience`.
+    pub fn within<T>(
+        &self,
+        patience: Duration,
+        attempt: impl FnOnce(&Job) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let end = (self.started.elapsed() + patience).as_micros() as u64;
+        match attempt(&self.with_patience(end.min(self.patience.load(Relaxed)))) {
+            Err(error) if error.code() == Code::TimedOut => self.check().map(|()| None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// Does work of lasting use, which does not count against an attempt's patience.
+    pub fn invest<T>(&self, work: impl FnOnce(&Job) -> T) -> T {
+        let started = Instant::now();
+        let outcome = work(&self.with_patience(u64::MAX));
+        self.patience
+            .store(self.patience.load(Relaxed).saturating_add(started.elapsed().as_micros() as u64), Relaxed);
+        outcome
+    }
+
+    fn with_patience(&self, end: u64) -> Job<'a> {
+        Job { next_memory_poll: self.next_memory_poll.load(Relaxed).into(), patience: end.into(), ..*self }
     }
 
     /// Fails if `bytes` more would pass the memory limit. Call it before one large allocation.

@@ -17,6 +17,8 @@ pub struct Fixpoint<'a> {
     pub context: Context<'a>,
     /// The stratum's inputs, and its own relations as they stand.
     pub scope: Relations,
+    /// If it is kept: the rows that were admitted, round by round, each with its relation.
+    pub journal: Option<Vec<(usize, Trie)>>,
     /// For each relation, the facts whose consequences are still to be drawn.
     news: Vec<Option<Relation>>,
     queue: VecDeque<usize>,
@@ -36,6 +38,7 @@ impl<'a> Fixpoint<'a> {
             rules,
             context,
             scope,
+            journal: None,
             news,
             queue: VecDeque::new(),
             suspects: Vec::new(),
@@ -43,14 +46,10 @@ impl<'a> Fixpoint<'a> {
         }
     }
 
-    /// Derives everything, given the stated facts of each relation.
-    pub fn derive_all(&mut self, stated: &[Option<Relation>]) -> Result<()> {
+    pub fn derive_all(&mut self) -> Result<()> {
         let rules = self.rules;
-        for (relation, stated) in stated.iter().enumerate() {
-            let mut rows = match stated {
-                Some(stated) => stated.index(&rules.layouts[relation].order, self.context.job)?.clone(),
-                None => rules.no_rows(relation),
-            };
+        for relation in 0..rules.layouts.len() {
+            let mut rows = rules.no_rows(relation);
             let mut tier = 0;
             for join in &rules.bases[relation] {
                 if join.rule.tier != std::mem::replace(&mut tier, join.rule.tier) {
@@ -65,7 +64,7 @@ impl<'a> Fixpoint<'a> {
             }
             self.admit(relation, rows)?;
         }
-        if rules.layouts[0].key_columns.is_some() {
+        if rules.layouts[0].key_columns.is_some() && self.journal.is_none() {
             self.news[0] = None;
             let (rows, suspects) =
                 per_key::finish(rules, self.relation(0).trie(), &self.scope, self.context)?;
@@ -116,6 +115,7 @@ impl<'a> Fixpoint<'a> {
         if rows.is_empty() {
             return Ok(());
         }
+        self.journal.iter_mut().for_each(|journal| journal.push((relation, rows.clone())));
         let facts = rules.facts(relation, rows);
         self.edit(relation, Edit::Insert, &facts)?;
         match &mut self.news[relation] {
@@ -165,6 +165,10 @@ impl<'a> Fixpoint<'a> {
         // With more rounds than keys, some key has improved on itself.
         let keys = || (0..self.news.len()).map(|relation| self.relation(relation).len() as u64).sum();
         if self.improvements > limit / 10 && rounds > keys() { Err(ever_better(rule)) } else { Ok(()) }
+    }
+
+    pub fn has_met_faults(&self) -> bool {
+        !self.suspects.is_empty()
     }
 
     /// Fails if any fault that has been met is an error, given the relations as they stand.

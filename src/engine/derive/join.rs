@@ -24,6 +24,10 @@ impl Join {
         Join { rule: Arc::clone(rule), body, output, plan: ArcSwapOption::empty() }
     }
 
+    pub fn arity(&self) -> usize {
+        self.output.len()
+    }
+
     /// The rows of the output that `known` lacks.
     pub fn run(
         &self,

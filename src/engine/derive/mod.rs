@@ -11,6 +11,8 @@ mod per_key;
 mod relax;
 mod rules;
 
+pub use fallback::guarded_body;
 pub use fixpoint::Fixpoint;
 pub use join::Join;
-pub use rules::Rules;
+pub use layout::recursive_atoms;
+pub use rules::{Rules, from_change};

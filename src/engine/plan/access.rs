@@ -79,9 +79,17 @@ impl Need<'_> {
             let finds_bound = uses().map(|used| used != Use::Bound).is_sorted();
             let finds_few =
                 || uses().next() == Some(Use::Bound) && relation.fan_out(order[0] as usize) <= FEW_ROWS;
+            // Trying each id of the first column costs no more than reading the matches.
+            let skips_few = || {
+                order.len() > 1
+                    && uses().skip(1).map(|used| used != Use::Bound).is_sorted()
+                    && uses().nth(1) == Some(Use::Bound)
+                    && relation.len() as f64 / relation.fan_out(order[0] as usize)
+                        <= 2.0 * relation.fan_out(order[1] as usize)
+            };
             let is_wide = order.len() > WIDEST_NARROW;
-            set_is_last
-                && ((self.is_scan && is_wide) || (finds_bound && (self.is_scan || is_wide)) || finds_few())
+            let is_read_whole = (self.is_scan && is_wide) || (finds_bound && (self.is_scan || is_wide));
+            set_is_last && (is_read_whole || finds_few() || (!finds_bound && skips_few()))
         };
         let orders = relation.indexes().map(|index| &index.order);
         self.existing_exact(atom, scope).or_else(|| orders.into_iter().find(wastes_little).cloned())

@@ -146,14 +146,32 @@ impl Relation {
             return Ok(trie);
         }
         // Two threads may both build it, so that neither ever waits for the other.
-        let trie = self.reordered(order, job)?;
+        Ok(self.keep_index(order, self.reordered(order, job)?))
+    }
+
+    /// Gives each of two versions the indexes that only the other has, so that neither is built again.
+    pub(super) fn share_indexes(&self, older: &Relation, changes: &Changes, job: &Job) -> Result<()> {
+        let Changes { added, removed } = changes;
+        for (from, to, gained, lost) in [(older, self, added, removed), (self, older, removed, added)] {
+            for Index { order, trie, .. } in
+                from.indexes().filter(|it| to.existing_index(&it.order).is_none())
+            {
+                let mut trie = trie.clone();
+                trie.apply(Edit::Remove, lost.index(order, job)?, job)?;
+                trie.apply(Edit::Insert, gained.index(order, job)?, job)?;
+                to.keep_index(order, trie);
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_index(&self, order: &[u32], trie: Trie) -> &Trie {
         let mut link = &self.0.first;
         while link.order.as_slice() != order {
-            link = link.next.get_or_init(|| {
-                Box::new(Index { order: order.into(), trie: trie.clone(), next: OnceLock::new() })
-            });
+            let new = || Box::new(Index { order: order.into(), trie: trie.clone(), next: OnceLock::new() });
+            link = link.next.get_or_init(new);
         }
-        Ok(&link.trie)
+        &link.trie
     }
 
     fn reordered(&self, order: &[u32], job: &Job) -> Result<Trie> {

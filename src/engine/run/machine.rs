@@ -7,6 +7,7 @@ use crate::engine::scope::{Context, Scope};
 use crate::engine::trie::View;
 use crate::error::{Error, Result};
 use crate::job::Job;
+use crate::program::plain::Role;
 use crate::value::Id;
 use smallvec::SmallVec;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -64,7 +65,11 @@ pub fn inputs_of<'a>(stage: &Stage, scope: &'a dyn Scope, job: &Job) -> Result<S
     let mut views = SmallVec::new();
     for input in &stage.inputs {
         views.push(match scope.get(&input.predicate) {
-            Some(relation) => relation.index(&input.order, job)?.view(),
+            Some(relation) if let Some(index) = relation.existing_index(&input.order) => index.view(),
+            Some(relation) if matches!(input.predicate.role, Role::Temporary(_)) => {
+                relation.index(&input.order, job)?.view()
+            }
+            Some(relation) => job.invest(|job| relation.index(&input.order, job))?.view(),
             None => View::EMPTY,
         });
     }

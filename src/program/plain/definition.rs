@@ -1,6 +1,6 @@
 //! Plain rules grouped by relation and by stratum.
 
-use super::{Predicate, Rule};
+use super::{Predicate, PredicateMap, Rule};
 use crate::value::ColumnType;
 use arcstr::ArcStr;
 use std::sync::Arc;
@@ -48,7 +48,7 @@ pub struct Stratum {
 /// A checked, stratified program. Clones share their contents.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
-    strata: imbl::HashMap<Predicate, Arc<Stratum>>,
+    strata: PredicateMap<Arc<Stratum>>,
 }
 
 impl Program {

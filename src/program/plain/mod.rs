@@ -22,13 +22,23 @@ pub struct Predicate {
 pub enum Role {
     /// The relation that users call by this name.
     Named,
+    /// Only the stated facts of the named relation.
+    Stated,
     /// Made by a lowering of the named relation's rules, and hidden from users.
     Helper(u32),
     /// Made for one query: its answer, or a helper of it.
     Query(u32),
-    /// Made by the engine, for one piece of work.
+    /// Made by the engine: the part of a relation that one call needs, or a helper of that.
+    Demanded(u32),
+    /// Made by the engine: the ranks of the facts of a stratum's relation.
+    Ranks(u32),
+    /// Made by the engine, for one step of its work.
     Temporary(u32),
 }
+
+/// A persistent map.
+pub type PredicateMap<T> =
+    imbl::GenericHashMap<Predicate, T, foldhash::fast::RandomState, imbl::shared_ptr::DefaultSharedPtr>;
 
 impl Predicate {
     pub fn named(name: impl Into<ArcStr>) -> Predicate {
@@ -39,8 +49,9 @@ impl Predicate {
 impl fmt::Display for Predicate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.role {
-            Role::Named => Word(&self.name).fmt(f),
-            Role::Helper(number) | Role::Query(number) | Role::Temporary(number) => write!(f, "{}#{number}", self.name),
+            Role::Named | Role::Stated => Word(&self.name).fmt(f),
+            Role::Helper(number) | Role::Query(number) => write!(f, "{}#{number}", self.name),
+            Role::Demanded(_) | Role::Ranks(_) | Role::Temporary(_) => f.write_str(&self.name),
         }
     }
 }
