@@ -23,8 +23,8 @@ struct Walk<'a> {
 pub(super) fn read(text: &str, file: &str, format: Format, load: &mut Load) -> Result<Chunks, Flaw> {
     let names = ["file", "path", "leaf"].map(String::from).to_vec();
     load.schema.bind_in_order(&Head { at: 0, width: names.len(), names: Some(names), is_sparse: false })?;
-    let json = Json(text);
-    let documents = json.documents().collect::<Result<Vec<_>, _>>()?;
+    let json = Json::new(text, load.job);
+    let documents = json.documents()?;
     let cells = Cells::new(load, Style::default());
     let mut walk = Walk { json, cells, job: load.job, file: file.into(), path: Vec::new(), ids: Vec::new() };
     match (format, &documents[..]) {

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 /// The values of all rows, each with the file's column that it is in.
 struct Records<'a> {
-    json: Json<'a>,
+    json: &'a Json<'a>,
     keys: IndexSet<String, foldhash::fast::RandomState>,
     fields: Vec<(usize, &'a RawValue)>,
     /// Each row's offset, and the end of its fields.
@@ -20,8 +20,8 @@ struct Records<'a> {
 }
 
 pub(super) fn read(text: &str, format: Format, load: &mut Load) -> Result<Chunks, Flaw> {
-    let (json, job, options) = (Json(text), load.job, load.import.options);
-    let rows = rows(json, format, load)?;
+    let (json, job, options) = (&Json::new(text, load.job), load.job, load.import.options);
+    let rows = rows(json, format)?;
     let Some(&first) = rows.first() else { return Ok(Vec::new()) };
     let (at, is_sparse) = (json.offset(first), is_object(first));
     let mut records = Records { json, keys: IndexSet::default(), fields: Vec::new(), rows: Vec::new() };
@@ -84,9 +84,8 @@ fn is_object(raw: &RawValue) -> bool {
 }
 
 /// A file of one array has a row for each item, and any other has one for each value at its top.
-fn rows<'a>(json: Json<'a>, format: Format, load: &Load) -> Result<Vec<&'a RawValue>, Flaw> {
-    let checked = json.documents().map(|document| Ok(load.job.check().map(|()| document)??));
-    let documents = checked.collect::<Result<Vec<_>, Flaw>>()?;
+fn rows<'a>(json: &'a Json<'a>, format: Format) -> Result<Vec<&'a RawValue>, Flaw> {
+    let documents = json.documents()?;
     if let [only] = documents[..]
         && let Node::Array(items) = json.open(only, 0)?
         && (format == Format::Json || items.first().is_some_and(|item| is_object(item)))

@@ -35,7 +35,8 @@ pub(super) fn read(bytes: &Bytes, format: Format, load: &mut Load) -> Result<Chu
         let is_all = size >= bytes.len();
         let text = whole_lines(bytes.read(0, size, &mut buffer)?, is_all, 0)?;
         let sample = sample(text, format, load);
-        if is_all || sample.rows.len() == SAMPLE_ROWS || matches!(sample.halt, Some(Halt::Flaw(_))) {
+        let wanted = if size < 1 << 20 { SAMPLE_ROWS } else { 3 };
+        if is_all || sample.rows.len() >= wanted || matches!(sample.halt, Some(Halt::Flaw(_))) {
             break layout(sample, format, load)?;
         }
         size *= 4;

@@ -1,6 +1,6 @@
 //! A file's first rows, and the separator that they show.
 
-use super::scan::{Dialect, Halt, Scanner};
+use super::scan::{Dialect, Halt, Scanner, is_break};
 use crate::files::import::cells::Cell;
 use crate::files::spelling::{SEPARATORS, is_number};
 
@@ -38,6 +38,11 @@ impl<'a> Sample<'a> {
         let (mut rows, mut follows_blank) = (Vec::new(), false);
         while scanner.at < text.len() && rows.len() < SAMPLE_ROWS {
             let at = scanner.at;
+            if is_break(scanner.byte(at)) {
+                follows_blank |= !text.as_bytes()[..=at].ends_with(b"\r\n");
+                scanner.at += 1;
+                continue;
+            }
             let cells = match scanner.row() {
                 Ok(cells) => cells,
                 Err(halt) => return Sample { dialect, rows, halt: Some(halt) },
@@ -47,8 +52,7 @@ impl<'a> Sample<'a> {
                 _ => cells.iter().all(|cell| cell.text.is_empty() && !cell.is_quoted),
             };
             if is_blank {
-                let ends_crlf = at > 0 && text.get(at - 1..at + 1) == Some("\r\n");
-                follows_blank |= !ends_crlf;
+                follows_blank = true;
             } else {
                 let follows_blank = std::mem::take(&mut follows_blank);
                 rows.push(Row { at, end: scanner.at.min(text.len()), cells, follows_blank });
@@ -70,8 +74,9 @@ impl<'a> Sample<'a> {
             let rival = Sample::new(text, at, Dialect { delimiter, ..best.dialect });
             let (even, to_beat) = (rival.even_rows(), best.even_rows());
             let wins = match delimiter {
+                _ if rival.has_stray_quotes() && !best.has_stray_quotes() => false,
                 _ if even != to_beat => even > to_beat,
-                b'\t' => true,
+                b'\t' => !rival.rows.iter().all(|row| row.cells[0].text.ends_with(',')),
                 b';' => {
                     best.dialect.delimiter == b','
                         && (best.has_stray_quotes() || rival.has_only_decimal_commas())
@@ -109,7 +114,8 @@ impl<'a> Sample<'a> {
     }
 
     fn has_stray_quotes(&self) -> bool {
-        self.cells().any(|cell| !cell.is_quoted && cell.text.contains('"'))
+        self.halt.is_some() && self.rows.is_empty()
+            || self.cells().any(|cell| !cell.is_quoted && cell.text.contains('"'))
     }
 
     fn has_only_decimal_commas(&self) -> bool {

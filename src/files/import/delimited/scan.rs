@@ -5,6 +5,7 @@ use crate::files::import::flaw::Flaw;
 use crate::value::Id;
 
 const ONES: u64 = u64::MAX / 0xff;
+const MAX_CELLS: usize = 100_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
@@ -71,14 +72,16 @@ impl<'a> Scanner<'a> {
 
     /// The rest of the row.
     pub fn row(&mut self) -> Result<Vec<Cell<'a>>, Halt> {
-        let mut cells = Vec::new();
-        loop {
+        let (start, mut cells) = (self.at, Vec::new());
+        while cells.len() < MAX_CELLS {
             let (cell, goes_on) = self.cell()?;
             cells.push(cell);
             if !goes_on {
                 return Ok(cells);
             }
         }
+        let cause = format!("this row has more than {MAX_CELLS} cells");
+        Err(Flaw::new(start, cause, "put each fact on a line of its own").into())
     }
 
     /// The end of the text counts as a line's.

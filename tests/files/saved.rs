@@ -1,0 +1,115 @@
+//! Files as people save them give the facts of a clean one, or an error that says why not.
+
+use crate::*;
+
+const CLEAN: &str = "Name,Loan Amount,Note\nZoë,1234.5,\nBob,7,late\n";
+
+fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+#[track_caller]
+fn assert_clean(folder: Folder, name: &str) -> Read {
+    let read = folder.table(name).unwrap();
+    assert_eq!(read.names, "row, name, loan_amount, note");
+    assert_eq!(read.text(), r#"1, "Zoë", 1234.5, null | 2, "Bob", 7, late"#);
+    read
+}
+
+#[test]
+fn the_layout_does_not_change_the_facts() {
+    let semicolons = CLEAN.replace(',', ";");
+    for text in [
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', "\n\n  \n"),
+        CLEAN.replace('\n', ",\n"),
+        CLEAN.replace('\n', " \n"),
+        CLEAN.replace(',', ", "),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "|"),
+        CLEAN.replace("1234.5", "\"1,234.5\""),
+        CLEAN.replace("1234.5", "\"1234,5\""),
+        CLEAN.lines().map(|line| format!(",{line}\n")).collect(),
+        CLEAN.lines().map(|line| format!("\"{}\"\n", line.replace(',', "\",\""))).collect(),
+        CLEAN.trim_end().into(),
+        format!("\u{feff}{CLEAN}"),
+        format!("\n,,\n{CLEAN},,\n,,\n"),
+        format!("sep=;\r\n{semicolons}"),
+        semicolons.replace("1234.5", "1234,5"),
+        semicolons.replace("1234.5", "1.234,5"),
+        semicolons.replace("1234.5", "1\u{a0}234,5"),
+        semicolons,
+    ] {
+        assert_clean(file("a.csv", text), "a.csv");
+    }
+    assert_clean(file("A.TSV", CLEAN), "A.TSV");
+    assert_clean(file("a.csv.gz", gzip(CLEAN.as_bytes())), "a.csv.gz");
+}
+
+#[test]
+fn a_title_is_skipped_with_a_notice() {
+    for title in [
+        "Loans\n",
+        "Loans of 2026,,\n,,\n",
+        "# Loans: all\n# From: us, and them\n",
+        "Loans:,2026\nBy:,us\n\n",
+    ] {
+        for separator in [",", ";"] {
+            let read =
+                assert_clean(file("a.csv", format!("{title}{CLEAN}").replace(',', separator)), "a.csv");
+            assert!(
+                read.notices[0].contains("line 1: skipped") && read.notices[0].contains("Loans"),
+                "{read:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn data_is_not_taken_for_a_header() {
+    let table = |text: &str| file("a.csv", text).table("a.csv");
+    assert_eq!(table("tags\na;b\nc;d\n").unwrap().text(), r#"1, "a;b" | 2, "c;d""#);
+    assert_eq!(table(",name\nx,ann\ny,bob\n").unwrap().names, "row, column_1, name");
+    assert_eq!(table("#,name\n1,ann\n").unwrap().names, "row, #, name");
+    assert_refused(table("name\nLee, Ann\nRoe, Bob\n"), Code::BadData, &["line 2", "in quotes"]);
+    assert_refused(table("unit price\n1,5\n2,5\n"), Code::BadData, &["line 2"]);
+    assert_refused(table("a,b\nx,y,z\n1,2,3\n"), Code::BadData, &["line 2"]);
+    assert_refused(table("Who,,Sums\nfirst,last,paid\nann,lee,3\n"), Code::BadData, &["line 1", "skip: 1"]);
+}
+
+#[test]
+fn a_separator_is_found_without_a_header() {
+    assert_eq!(facts("a.csv", "a;1,5\nb;2,25\n"), "a, 1.5 | b, 2.25");
+    assert_eq!(facts("a.csv", "a;b,1\nc;d,2\n"), r#""a;b", 1 | "c;d", 2"#);
+    assert_eq!(facts("a.csv", "a\nb;c\nd\n"), r#"a | "b;c" | d"#);
+    assert_eq!(facts("a.tsv", "Lee, Ann\nRoe, Bob\n"), r#""Lee, Ann" | "Roe, Bob""#);
+    assert_eq!(file("a.csv", "1,2,\n3,4,\n").declared("_, _").facts("a.csv").unwrap().text(), "1, 2 | 3, 4");
+}
+
+#[test]
+fn a_mark_that_may_mean_thousands_is_not_guessed() {
+    let commas = || file("a.csv", "a,5\nb,\"1,234\"\n");
+    assert_refused(commas().facts("a.csv"), Code::BadData, &["line 2", "ambiguous", "with decimal:"]);
+    assert_eq!(commas().with("decimal", ".").facts("a.csv").unwrap().text(), "a, 5 | b, 1234");
+    assert_eq!(commas().with("decimal", ",").facts("a.csv").unwrap().text(), "a, 5 | b, 1.234");
+    assert_refused(
+        file("a.csv", "0,5;7\n1,5;1.234\n").facts("a.csv"),
+        Code::BadData,
+        &["line 2", "ambiguous"],
+    );
+    assert_eq!(facts("a.csv", "a;1,234\n"), "a, 1.234");
+    assert_eq!(facts("a.csv", "a;1.234\n"), "a, 1.234");
+    assert_eq!(facts("a.csv", "a;1.234\nb;2,5\n"), "a, 1234 | b, 2.5");
+}
+
+#[test]
+fn text_is_utf8_or_says_what_it_is() {
+    assert_clean(file("a.csv", utf16(&format!("\u{feff}{CLEAN}"))), "a.csv");
+    assert_refused(file("a.csv", utf16("a,b\n1,2\n")).table("a.csv"), Code::BadEncoding, &["with encoding:"]);
+    assert_clean(file("a.csv", utf16(CLEAN)).with("encoding", "utf-16le"), "a.csv");
+    let western = || file("a.csv", encoding_rs::WINDOWS_1252.encode(CLEAN).0);
+    assert_refused(western().table("a.csv"), Code::BadEncoding, &["a.csv, line 2", "with encoding:"]);
+    assert_refused(western().with("encoding", "shift_jis").table("a.csv"), Code::BadEncoding, &["line 2"]);
+    assert_clean(western().with("encoding", "latin-1"), "a.csv");
+}
