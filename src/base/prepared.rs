@@ -87,10 +87,11 @@ impl Prepared {
         if context.cancel.is_cancelled() {
             job.check()?;
         }
-        let rows = lowered.plans.answer(&state.database, &parameters, &job)?;
+        let rows = lowered.plans.answer(&state.database, &parameters, &job);
         if context.settings.verify {
             verify(&rows, &state.database, &lowered.query, &parameters, &job)?;
         }
+        let rows = rows?;
         let ids = rows.sorted(&lowered.query.order, limit.transpose()?, state.dictionary(), &job)?;
         Ok(Rows::new(&self.columns, ids.into(), state.dictionary()))
     }

@@ -26,16 +26,31 @@ pub fn bind<C: FromIterator<Value>>(
     names.iter().map(|name| given(name).ok_or_else(|| missing(name))).collect()
 }
 
-/// Fails unless the reference evaluator gives the same rows.
+/// Fails unless the reference evaluator gives the same rows, or meets a fault too.
 pub fn verify(
-    rows: &Relation,
+    answer: &Result<Relation>,
     database: &Database,
     query: &Query,
     parameters: &[Value],
     job: &Job,
 ) -> Result<()> {
+    if answer.as_ref().is_err_and(|error| !matches!(error.code(), Code::Fault | Code::WrongType)) {
+        return Ok(());
+    }
+    let disagreement = |message: String| {
+        Error::new(Code::Disagreement, message)
+            .with_help("this is a bug in sorites: please report it with the program")
+    };
     let whole = Query { order: Vec::new(), limit: None, ..query.clone() };
-    let expected: BTreeSet<_> = reference::answer(database, &whole, parameters, job)?.into_iter().collect();
+    let (rows, expected) = match (answer, reference::answer(database, &whole, parameters, job)) {
+        (Ok(rows), expected) => (rows, BTreeSet::from_iter(expected?)),
+        (Err(_), Err(_)) => return Ok(()),
+        (Err(error), Ok(_)) => {
+            return Err(disagreement(format!(
+                "only the engine, not the reference evaluator, fails: {error}"
+            )));
+        }
+    };
     let (mut actual, mut each) = (BTreeSet::new(), rows.rows());
     while let Some(row) = each.next_row() {
         actual.insert(
@@ -46,13 +61,9 @@ pub fn verify(
     let finder = if expected.contains(row) { "the reference evaluator" } else { "the engine" };
     let row = row.iter().map(|value| Brief(value).to_string()).collect::<Vec<_>>().join(", ");
     let (actual, expected) = (count(actual.len(), "row"), expected.len());
-    Err(Error::new(
-        Code::Disagreement,
-        format!(
-            "the engine gives {actual} and the reference evaluator {expected}; only {finder} gives ({row})"
-        ),
-    )
-    .with_help("this is a bug in sorites: please report it with the program"))
+    Err(disagreement(format!(
+        "the engine gives {actual} and the reference evaluator {expected}; only {finder} gives ({row})"
+    )))
 }
 
 impl Runner<'_> {
@@ -80,11 +91,11 @@ impl Runner<'_> {
         }
         let parameters: Vec<_> =
             bind(&query.parameters, self.parameter()).map_err(|error| error.at(place.clone(), ""))?;
-        let rows = database.answer(query, &parameters, job)?;
+        let rows = database.answer(query, &parameters, job);
         if self.context.settings.verify {
             verify(&rows, database, query, &parameters, job)?;
         }
-        Ok(rows)
+        rows
     }
 
     /// Warns of kinds that never meet, in a query and in the rules that were stated since the last call.
