@@ -21,6 +21,8 @@ pub use kb::Kb;
 pub use options::Options;
 pub use outcome::{Answers, Change, Listener, Outcome, RelationSummary, Removed, Row, Rows, count};
 pub use prepared::Prepared;
+#[cfg(feature = "cli")]
+pub(crate) use run::LIBRARIES;
 pub use run::{read_source, read_text};
 pub use script::Script;
 pub use session::Session;

@@ -18,6 +18,7 @@ pub struct Script {
     pub(super) input: Input,
     pub(super) parameters: Vec<(String, Value)>,
     pub(super) append: bool,
+    pub(super) first_line: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -61,8 +62,13 @@ impl Script {
         self
     }
 
+    /// For text that is part of something longer: the number that messages give its first line.
+    pub fn starting_on_line(self, first_line: usize) -> Script {
+        Script { first_line, ..self }
+    }
+
     fn new(input: Input) -> Script {
-        Script { input, parameters: Vec::new(), append: false }
+        Script { input, parameters: Vec::new(), append: false, first_line: 1 }
     }
 }
 

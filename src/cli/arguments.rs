@@ -109,6 +109,11 @@ impl Common {
         self.db.clone().or_else(from_environment).filter(|_| !self.memory)
     }
 
+    /// The REPL keeps what it is told, unless `--memory` says otherwise.
+    pub fn with_default_store(self) -> Common {
+        Common { db: self.store().or_else(|| Some("sorites.db".into())), ..self }
+    }
+
     pub fn options(&self) -> Options {
         let mut options = Options::new().verify(self.verify).profile(self.profile);
         options.limits =

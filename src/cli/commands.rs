@@ -10,7 +10,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::{fs, process::ExitCode, time::Duration};
 
-const STDIN: &str = "<stdin>";
+pub const STDIN: &str = "<stdin>";
 
 pub fn run(Run { mut files, texts }: Run, common: &Common) -> Result<ExitCode> {
     if files.is_empty() && texts.is_empty() {

@@ -41,6 +41,16 @@ impl Options {
         }
     }
 
+    /// The names that some import takes.
+    pub fn import_names() -> Vec<&'static str> {
+        [ANY_IMPORT, ROW_IMPORT, &["header", "key"]].concat()
+    }
+
+    /// The names that an export takes.
+    pub fn export_names() -> &'static [&'static str] {
+        EXPORT
+    }
+
     /// The options of an export, from each one's name, value and place.
     pub fn for_export<'a>(given: impl IntoIterator<Item = (&'a str, Value, Place)>) -> Result<Options> {
         Options::new("export", &[EXPORT], given)

@@ -32,7 +32,8 @@ impl Entry {
             Input::File(path) => Text::read(&path, context)?,
             Input::Text { text, title, is_source } => {
                 let names = is_source.then(|| Owner::Named(title.as_str().into())).into_iter().collect();
-                Text { source: Source::new(title, text), folder: PathBuf::new(), names, is_file: false }
+                let source = Source::excerpt(title, text, script.first_line);
+                Text { source, folder: PathBuf::new(), names, is_file: false }
             }
         };
         Ok(Entry { text, parameters: script.parameters, append: script.append })

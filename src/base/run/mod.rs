@@ -12,6 +12,8 @@ mod question;
 pub use entry::{Entry, read_source, read_text};
 pub use export::Overwritten;
 pub use faults::check;
+#[cfg(feature = "cli")]
+pub use load::LIBRARIES;
 pub use question::{bind, verify};
 
 use super::kb::Context;

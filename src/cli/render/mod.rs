@@ -79,7 +79,9 @@ impl Console {
     }
 
     fn show(&mut self, outcome: &Outcome) -> Result<()> {
-        let screen = terminal_size::terminal_size().filter(|_| self.fits).map(|(width, _)| width.0.into());
+        // Some terminals do not tell their size.
+        let screen =
+            self.fits.then(|| terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()));
         let mut out = BufWriter::with_capacity(1 << 16, Interruptible(io::stdout().lock(), &self.cancel));
         let gap = if self.follows_result && self.format != Format::Json { "\n" } else { "" };
         self.follows_result = true;
