@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod render;
+mod repl;
 mod store_commands;
 mod units;
 
@@ -17,7 +18,7 @@ pub fn main() -> ExitCode {
         wrong_call("files go after the command");
     }
     let done = match command {
-        None => wrong_call("give a command"),
+        None => repl::run(&files, &common.with_default_store()),
         Some(Command::Run(run)) => commands::run(run, &common),
         Some(Command::Check { files }) => commands::check(&files, &common),
         Some(Command::Fmt { files, check }) => commands::format(&files, check),

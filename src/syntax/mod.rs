@@ -46,6 +46,22 @@ pub fn statements(source: &Arc<Source>) -> impl Iterator<Item = Result<Statement
     refusal.map(Err).into_iter().chain(parser.into_iter().flatten())
 }
 
+/// Whether `text` stops within a statement that is right so far, so that more text could complete it.
+#[cfg(feature = "cli")]
+pub(crate) fn is_unfinished(text: &str) -> bool {
+    let last = Reader::new(text).last_statement();
+    matches!(recognise(&Source::new("", text), &last), Err(ParseError::UnrecognizedEof { .. }))
+        && !last.is_empty()
+}
+
+fn recognise(
+    source: &Arc<Source>,
+    statement: &[Lexeme],
+) -> Result<ast::StatementKind, ParseError<usize, Lexeme, Error>> {
+    let numbered = statement.iter().enumerate().map(|(at, lexeme)| Ok((at, *lexeme, at + 1)));
+    grammar::StatementParser::new().parse(Builder(source), numbered)
+}
+
 struct Parser<'a> {
     source: &'a Arc<Source>,
     reader: Reader<'a>,
@@ -71,8 +87,7 @@ impl Parser<'_> {
     fn by_grammar(&self) -> Result<ast::StatementKind> {
         let attempt = Attempt { source: self.source, lexemes: &self.lexemes };
         attempt.refuse_lookalikes()?;
-        let numbered = self.lexemes.iter().enumerate().map(|(at, lexeme)| Ok((at, *lexeme, at + 1)));
-        grammar::StatementParser::new().parse(Builder(self.source), numbered).map_err(|error| match error {
+        recognise(self.source, &self.lexemes).map_err(|error| match error {
             ParseError::User { error } => error,
             ParseError::UnrecognizedToken { token: (at, ..), .. }
             | ParseError::ExtraToken { token: (at, ..) }

@@ -42,6 +42,14 @@ impl<'a> Reader<'a> {
         }
         !statement.is_empty()
     }
+
+    /// The tokens after the last `.`.
+    #[cfg(feature = "cli")]
+    pub fn last_statement(mut self) -> Vec<Lexeme> {
+        let mut statement = Vec::new();
+        while self.read(&mut statement) && statement.last().is_some_and(|last| last.token == Token::Stop) {}
+        statement
+    }
 }
 
 /// The keyword that `first` is, where it starts a statement and `next` follows it.

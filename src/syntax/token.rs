@@ -155,6 +155,10 @@ impl Token {
         self.is_name() || matches!(self, Token::Variable | Token::Constant | Token::Number | Token::Parameter)
     }
 
+    pub fn ends_operand(self) -> bool {
+        self.is_operand() || self.nesting() < 0
+    }
+
     /// Whether it binds as a comparison does.
     pub fn is_test(self) -> bool {
         use Token::*;
@@ -196,6 +200,15 @@ impl Lexeme {
     pub fn touches(self, next: Lexeme) -> bool {
         self.span.end == next.span.start
     }
+}
+
+/// The innermost bracket that is open at the end of `lexemes`.
+pub(crate) fn open_bracket(lexemes: &[Lexeme]) -> Option<usize> {
+    let mut depth = 0;
+    lexemes.iter().rposition(|lexeme| {
+        depth += lexeme.token.nesting();
+        depth > 0
+    })
 }
 
 /// The tokens of a text, with its comments.

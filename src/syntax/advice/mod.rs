@@ -5,7 +5,7 @@ mod habits;
 mod joints;
 mod words;
 
-use super::token::{Lexeme, Token};
+use super::token::{Lexeme, Token, open_bracket};
 use crate::error::{Code, Error, Place, Result, Source, Span};
 use std::sync::Arc;
 
@@ -85,16 +85,12 @@ impl<'a> Attempt<'a> {
 
     /// The innermost bracket that is open before a token.
     fn open_bracket(self, at: usize) -> Option<usize> {
-        let mut depth = 0;
-        self.lexemes[..at].iter().rposition(|lexeme| {
-            depth += lexeme.token.nesting();
-            depth > 0
-        })
+        open_bracket(&self.lexemes[..at])
     }
 
     fn follows_operand(self, at: usize) -> bool {
         let before = at.checked_sub(1).and_then(|before| self.token(before));
-        before.is_some_and(|token| token.is_operand() || token.nesting() < 0)
+        before.is_some_and(Token::ends_operand)
     }
 
     fn error(self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Error {

@@ -82,7 +82,7 @@ pub(super) fn pieces<'a>(text: &'a str, statement: &[Lexeme]) -> Vec<Piece<'a>> 
             Token::OpenBrace | Token::Minus | Token::Star if after_operand => Role::Other,
             Token::Minus | Token::Tilde | Token::Through => Role::Prefix,
             _ if token.nesting() > 0 => Role::Prefix,
-            _ if token.nesting() < 0 || token.is_operand() || token == Token::Star => Role::Operand,
+            _ if token.ends_operand() || token == Token::Star => Role::Operand,
             _ => Role::Other,
         };
         depth += token.nesting().min(0);
