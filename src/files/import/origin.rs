@@ -16,7 +16,7 @@ pub enum Origin<'a> {
 
 impl Origin<'_> {
     /// The files that a path or a glob stands for, in order. A file with that very name wins.
-    pub(super) fn find(self, path: &str) -> Result<Vec<String>> {
+    pub fn find(self, path: &str) -> Result<Vec<String>> {
         let Origin::Folder(folder) = self;
         if !path.contains(['*', '?', '[']) || folder.join(path).exists() {
             return Ok(vec![path.to_owned()]);
