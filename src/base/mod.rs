@@ -28,3 +28,7 @@ pub use script::Script;
 pub use session::Session;
 pub use snapshot::Snapshot;
 pub use transaction::Transaction;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;

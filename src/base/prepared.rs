@@ -4,7 +4,7 @@ use super::run::{bind, verify};
 use super::state::State;
 use crate::engine;
 use crate::error::{Code, Error, Place, Result, Source};
-use crate::program::{Catalog, plain::Query};
+use crate::program::Catalog;
 use crate::syntax::{self, ast, ast::StatementKind};
 use crate::value::Value;
 use arc_swap::ArcSwap;
@@ -41,7 +41,6 @@ struct Written {
 /// What the query means under one catalog.
 struct Lowered {
     catalog: Catalog,
-    query: Query,
     plans: engine::Prepared,
 }
 
@@ -50,7 +49,11 @@ impl Prepared {
         let (mut query, place) = parse(text)?;
         let written = Written { limit: query.limit.take(), query, place };
         let lowered = written.lower(&state.catalog)?;
-        Ok(Prepared { written, columns: lowered.query.columns.clone(), lowered: ArcSwap::new(lowered) })
+        Ok(Prepared {
+            written,
+            columns: lowered.plans.query().columns.clone(),
+            lowered: ArcSwap::new(lowered),
+        })
     }
 
     /// The names of the query's variables.
@@ -80,7 +83,7 @@ impl Prepared {
         let take = |name: &str| {
             Some(std::mem::replace(&mut given.iter_mut().find(|(known, _)| *known == name)?.1, Value::Null))
         };
-        let parameters: SmallVec<[Value; 4]> = bind(&lowered.query.parameters, take)
+        let parameters: SmallVec<[Value; 4]> = bind(&lowered.plans.query().parameters, take)
             .map_err(|error| error.with_help("give it among the parameters, by its name without the `$`"))?;
 
         let job = context.job();
@@ -89,10 +92,10 @@ impl Prepared {
         }
         let rows = lowered.plans.answer(&state.database, &parameters, &job);
         if context.settings.verify {
-            verify(&rows, &state.database, &lowered.query, &parameters, &job)?;
+            verify(&rows, &state.database, lowered.plans.query(), &parameters, &job)?;
         }
         let rows = rows?;
-        let ids = rows.sorted(&lowered.query.order, limit.transpose()?, state.dictionary(), &job)?;
+        let ids = rows.sorted(&lowered.plans.query().order, limit.transpose()?, state.dictionary(), &job)?;
         Ok(Rows::new(&self.columns, ids.into(), state.dictionary()))
     }
 }
@@ -100,7 +103,7 @@ impl Prepared {
 impl Written {
     fn lower(&self, catalog: &Catalog) -> Result<Arc<Lowered>> {
         let query = catalog.query(&self.query, &self.place, &|_| None)?;
-        Ok(Arc::new(Lowered { catalog: catalog.clone(), plans: engine::Prepared::new(query.clone()), query }))
+        Ok(Arc::new(Lowered { catalog: catalog.clone(), plans: engine::Prepared::new(query) }))
     }
 }
 

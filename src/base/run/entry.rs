@@ -51,6 +51,7 @@ impl Entry {
 
 impl Text {
     pub fn read(path: &Path, context: &Context) -> Result<Text> {
+        context.job().reserve(fs::metadata(path).map_or(0, |file| file.len() as usize))?;
         let source = read_source(path)?;
         // What comes through a pipe has no owner.
         if !path.is_file() {
@@ -61,17 +62,6 @@ impl Text {
     }
 }
 
-/// The files that a glob matches, in order of name.
-pub(super) fn matching(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
-    let whole = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
-    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let found =
-        glob::glob_with(&whole.to_string_lossy(), options).map_err(|error| unreadable(pattern, &error))?;
-    let mut files = found.collect::<Result<Vec<_>, _>>().map_err(|error| unreadable(pattern, &error))?;
-    files.retain(|file| !file.is_dir());
-    if files.is_empty() { Err(unreadable(pattern, &"no file matches it")) } else { Ok(files) }
-}
-
 /// A file of statements.
 pub fn read_source(path: &Path) -> Result<Arc<Source>> {
     let name = path.display().to_string();
@@ -80,9 +70,10 @@ pub fn read_source(path: &Path) -> Result<Arc<Source>> {
 }
 
 /// Statements are UTF-8, or marked by a byte-order mark.
-pub fn read_text(mut input: impl Read, name: &str) -> Result<String> {
+pub fn read_text(input: impl Read, name: &str) -> Result<String> {
     let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
+    // The parser refuses this much, so endless input ends in an error.
+    input.take(1 << 32).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
     if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(&bytes)
         && let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..])
     {
@@ -96,7 +87,7 @@ pub fn read_text(mut input: impl Read, name: &str) -> Result<String> {
     })
 }
 
-fn unreadable(name: &str, error: &dyn std::fmt::Display) -> Error {
+fn unreadable(name: &str, error: &std::io::Error) -> Error {
     Error::new(Code::Io, format!("cannot read {name}: {error}")).with_help(
         "check the path: it starts in the folder of the file that names it, or else in the current one",
     )

@@ -46,7 +46,8 @@ impl Runner<'_> {
             .as_ref()
             .and_then(|old| old.before().ledger.share(name, owner))
             .filter(|_| others.is_some());
-        let old_start = numbered(old_share).min().map_or(last_row, |first| (first - 1).min(last_row));
+        let last_before = |first| numbered(others).filter(|&used| used < first).max().unwrap_or(0);
+        let old_start = numbered(old_share).min().map_or(last_row, last_before);
         let mut imported = read(old_start)?;
         let rows = imported.chunks.iter().map(Vec::len).sum::<usize>() / imported.arity.unwrap_or(1).max(1);
         if old_start < last_row

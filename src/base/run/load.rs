@@ -1,11 +1,12 @@
 //! Sources: running, reloading and dropping files, libraries and named text.
 
 use super::Runner;
-use super::entry::{Entry, Text, matching};
+use super::entry::{Entry, Text};
 use crate::base::durable::Numbered;
 use crate::base::outcome::{Change, Outcome};
 use crate::base::state::{Item, Owner, Released};
 use crate::error::{Code, Error, Place, Result, Source, closest};
+use crate::files::Origin;
 use crate::job::Job;
 use crate::syntax::{self, ast::Expr, ast::Name};
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
@@ -68,16 +69,17 @@ impl Runner<'_> {
     pub(super) fn include_files(&mut self, path: &Expr, job: &Job) -> Result<()> {
         let written = self.path(path)?;
         let whole = self.frame.folder.join(written.as_str());
-        if whole.exists() || !written.contains(['*', '?', '[']) {
+        let files = Origin::Folder(&self.frame.folder).find(&written)?;
+        if files == [written.as_str()] {
             return self.load(&Text::read(&whole, self.context)?, job);
         }
         // A glob is a source that includes each of its files, other than the one that names it.
-        let (files, itself) = (matching(&self.frame.folder, &written)?, self.frame.name.clone());
+        let (folder, itself) = (self.frame.folder.clone(), self.frame.name.clone());
         let names = vec![Owner::File(self.context.settings.root.name(&whole))];
         let glob =
             Text { source: Source::new(written.as_str(), ""), folder: PathBuf::new(), names, is_file: true };
         self.load_by(&glob, job, |runner| {
-            files.iter().try_for_each(|file| match Text::read(file, runner.context)? {
+            files.iter().try_for_each(|file| match Text::read(&folder.join(file), runner.context)? {
                 text if text.names.last() == itself.as_ref() => Ok(()),
                 text => runner.load(&text, job),
             })

@@ -82,7 +82,7 @@ impl Console {
         // Some terminals do not tell their size.
         let screen =
             self.fits.then(|| terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()));
-        let mut out = BufWriter::with_capacity(1 << 16, Interruptible(io::stdout().lock(), &self.cancel));
+        let mut out = BufWriter::with_capacity(1 << 16, Output(io::stdout().lock(), &self.cancel));
         let gap = if self.follows_result && self.format != Format::Json { "\n" } else { "" };
         self.follows_result = true;
         let written = out.write_all(gap.as_bytes());
@@ -150,17 +150,20 @@ pub fn has_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && !is("NO_COLOR", |value| !value.is_empty()) && !is("TERM", |value| value == "dumb")
 }
 
-/// Lets Ctrl-C stop a long answer.
-struct Interruptible<'a>(io::StdoutLock<'static>, &'a Cancel);
+/// Standard output. Ctrl-C stops a long answer, and no format can drive a terminal.
+struct Output<'a>(io::StdoutLock<'static>, &'a Cancel);
 
-impl Write for Interruptible<'_> {
+impl Write for Output<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.1.is_cancelled() {
             return Err(io::Error::other(
                 Error::new(Code::Cancelled, "interrupted").with_help("nothing was changed"),
             ));
         }
-        self.0.write(bytes)
+        if !self.0.is_terminal() {
+            return self.0.write(bytes);
+        }
+        self.0.write_all(harmless(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

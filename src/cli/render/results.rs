@@ -1,12 +1,15 @@
 //! Each kind of result, in each format.
 
 use super::{table, text::harmless};
-use crate::base::{Outcome, RelationSummary};
+use crate::base::{Outcome, RelationSummary, count};
 use crate::files::{self, Rows};
 use crate::value::{Dictionary, Value};
 use arcstr::{ArcStr, literal};
 use serde_json::to_string as json;
 use std::io::{self, Write};
+
+/// A terminal shows no more lines of source than this.
+const MAX_LINES: usize = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -28,7 +31,7 @@ pub fn write(
         (Outcome::Source(text), Format::Json) => {
             writeln!(out, r#"{{"kind": "source", "text": {}}}"#, json(text)?)
         }
-        (Outcome::Source(text), _) => writeln!(out, "{}", harmless(text.trim_end())),
+        (Outcome::Source(text), _) => write_source(out, text, screen),
         (Outcome::Relations(relations), Format::Json) => {
             writeln!(out, r#"{{"kind": "report", "relations": {}}}"#, json(relations)?)
         }
@@ -37,6 +40,17 @@ pub fn write(
         }
         (Outcome::Relations(relations), _) => write_relations(out, relations, format, screen),
         (Outcome::Change(_) | Outcome::Notice(_) | Outcome::Warning(_), _) => Ok(()),
+    }
+}
+
+fn write_source(out: &mut dyn Write, text: &str, screen: Option<usize>) -> io::Result<()> {
+    let mut lines = text.lines();
+    for line in lines.by_ref().take(if screen.is_some() { MAX_LINES } else { usize::MAX }) {
+        writeln!(out, "{}", harmless(line))?;
+    }
+    match lines.count() {
+        0 => Ok(()),
+        left => writeln!(out, "% and {}", count(left, "more line")),
     }
 }
 

@@ -11,9 +11,9 @@ pub fn is_harmful(c: char) -> bool {
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Writes harmful characters, line breaks aside, as the language's escapes.
+/// Writes harmful characters, line breaks and tabs aside, as the language's escapes.
 pub fn harmless(text: &str) -> Cow<'_, str> {
-    let escapes = |c: char| c != '\n' && is_harmful(c);
+    let escapes = |c: char| !matches!(c, '\n' | '\t') && is_harmful(c);
     if !text.contains(escapes) {
         return text.into();
     }
