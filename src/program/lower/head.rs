@@ -7,7 +7,7 @@ use crate::program::Clause;
 use crate::program::atom::Written;
 use crate::program::names::Names;
 use crate::program::plain::{
-    Atom, Best, Definition, Origin, Part, Predicate, Rule, Term, Var, VarSet, evaluable,
+    Atom, Best, Definition, Part, Predicate, Rule, Term, Var, VarSet, evaluable,
 };
 use crate::syntax::ast;
 use crate::value::Aggregator;
@@ -52,8 +52,7 @@ pub(super) struct Headed {
 impl<'a> Lowering<'a> {
     /// `cycle` are the relations that are defined together with the clause's, sorted.
     pub fn clause(names: &'a Names, clause: &Clause, cycle: &'a [Predicate]) -> Result<Lowered> {
-        let origin = Origin { label: Some(clause.label.clone()), place: clause.place.clone() };
-        let mut lowering = Lowering::new(names, origin, cycle);
+        let mut lowering = Lowering::new(names, Some(clause.label.clone()), &clause.place, cycle);
         let body = clause.body.as_ref();
         let headed = match clause.head.as_ref().and_then(Written::of) {
             Some(head) => lowering.headed(head, clause.defines(), body)?,

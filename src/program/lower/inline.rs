@@ -5,7 +5,7 @@ use super::renumber::Renumbering;
 use super::{Branches, Lowering, absent, equal, size, vars_of};
 use crate::error::{Code, Error, Place, Result, Span};
 use crate::program::Schema;
-use crate::program::plain::{Aggregate, Atom, Best, Definition, Expr, Merge, Part, Rule, Term, VarSet};
+use crate::program::plain::{Aggregate, Atom, Best, Definition, Expr, Merge, Part, Rule, Term, Var, VarSet};
 use crate::syntax::ast;
 use crate::value::{Aggregator, Comparison, Fault, Function, Value, Word};
 use arcstr::ArcStr;
@@ -14,6 +14,9 @@ use std::sync::Arc;
 
 /// How many parts and variables one inlined rule may have.
 const MAX_RULE_SIZE: usize = 20_000;
+
+/// How many inlined rules a message names.
+const MAX_NAMED: usize = 8;
 
 /// A relation that is inlined. The program has no rules for it, so its atom reads just its stated facts.
 pub struct Template {
@@ -154,10 +157,15 @@ impl Lowering<'_> {
             return Err(self.too_large());
         }
         self.spend(parts + terms.len())?;
+        for label in rule.origin.label.iter().chain(&rule.origin.inlined) {
+            if self.origin.inlined.len() < MAX_NAMED && !self.origin.inlined.contains(label) {
+                Arc::make_mut(&mut self.origin).inlined.push(label.clone());
+            }
+        }
         let pairs = || rule.head.terms.iter().zip(terms);
         let scope: HashMap<_, _> =
             pairs().filter_map(|(formal, actual)| formal.var().zip(actual.var())).collect();
-        let allot = |old: crate::program::plain::Var| {
+        let allot = |old: Var| {
             self.add_variable(rule.variables[old.0 as usize].clone(), span, false)
         };
         let mut renumbering = Renumbering { scope, allot };

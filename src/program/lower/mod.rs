@@ -73,10 +73,10 @@ impl Draft<'_> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(names: &'a Names, origin: Origin, cycle: &'a [Predicate]) -> Self {
+    fn new(names: &'a Names, label: Option<ArcStr>, place: &Place, cycle: &'a [Predicate]) -> Self {
         Lowering {
             names,
-            origin: Arc::new(origin),
+            origin: Arc::new(Origin { label, place: place.clone(), inlined: Vec::new() }),
             cycle,
             depends_on_cycle: false,
             variables: Vec::new(),

@@ -4,13 +4,13 @@ use super::{Draft, Lowering, Reduction, union, vars_of};
 use crate::error::{Code, Error, Place, Result, closest};
 use crate::program::atom::Written;
 use crate::program::names::Names;
-use crate::program::plain::{Atom, Merge, Origin, Part, Predicate, Query, SortKey, Term, Var, VarSet};
+use crate::program::plain::{Atom, Merge, Part, Predicate, Query, SortKey, Term, Var, VarSet};
 use crate::syntax::ast::{self, Order};
 use arcstr::ArcStr;
 
 impl<'a> Lowering<'a> {
     pub fn of_query(names: &'a Names, place: &Place) -> Self {
-        Lowering::new(names, Origin { label: None, place: place.clone() }, &[])
+        Lowering::new(names, None, place, &[])
     }
 
     pub fn query(mut self, body: &ast::Expr, order: &[Order], limit: Option<usize>) -> Result<Query> {

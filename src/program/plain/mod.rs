@@ -78,12 +78,15 @@ pub struct Origin {
     /// Without the `@`. A query has none.
     pub label: Option<ArcStr>,
     pub place: Place,
+    /// The labels of the rules that were inlined into it.
+    pub inlined: Vec<ArcStr>,
 }
 
 impl Origin {
-    /// "rule @step" or "the query".
+    /// "rule @step", "the query" or "the query (using @late)".
     pub fn title(&self) -> String {
-        self.label.as_ref().map_or("the query".into(), |label| format!("rule @{label}"))
+        let title = self.label.as_ref().map_or("the query".into(), |label| format!("rule @{label}"));
+        if self.inlined.is_empty() { title } else { format!("{title} (using @{})", self.inlined.join(", @")) }
     }
 }
 
