@@ -3,7 +3,7 @@
 use super::atom::{self, Written};
 use super::plain::{Predicate, Role};
 use crate::error::{Place, Span};
-use crate::syntax::ast::{Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind, Name};
 use crate::value::Word;
 use arcstr::ArcStr;
 use std::collections::HashMap;
@@ -22,11 +22,25 @@ pub struct Clause {
     pub(super) head: Option<Expr>,
     pub(super) body: Option<Expr>,
     /// The statement, less any label.
-    pub(super) unlabelled: Span,
+    unlabelled: Span,
     pub(super) shape: Shape,
 }
 
 impl Clause {
+    /// `given` is the label that the statement at `place` starts with, if any.
+    pub(super) fn new(
+        label: ArcStr,
+        given: Option<&Name>,
+        fallback: bool,
+        head: Option<Expr>,
+        body: Option<Expr>,
+        place: Place,
+    ) -> Clause {
+        let shape = Shape::of(fallback, head.as_ref(), body.as_ref());
+        let unlabelled = Span { start: given.map_or(place.span.start, |name| name.span.end), ..place.span };
+        Clause { label, place, fallback, head, body, unlabelled, shape }
+    }
+
     /// The relation in its head. A constraint has none.
     pub fn relation(&self) -> Option<&ArcStr> {
         Some(Written::of(self.head.as_ref()?)?.name)
@@ -61,7 +75,7 @@ impl fmt::Display for Clause {
 pub(super) struct Shape(ArcStr);
 
 impl Shape {
-    pub fn of(fallback: bool, head: Option<&Expr>, body: Option<&Expr>) -> Shape {
+    fn of(fallback: bool, head: Option<&Expr>, body: Option<&Expr>) -> Shape {
         let mut writer = ShapeWriter { text: format!("{fallback}"), ..ShapeWriter::default() };
         for side in [head, body] {
             side.into_iter().for_each(|expr| writer.expr(expr));

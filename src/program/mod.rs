@@ -13,6 +13,8 @@ mod lower;
 mod names;
 pub mod plain;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod warn;
 
 pub use atom::{relation_name, unsupported};

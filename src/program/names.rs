@@ -9,9 +9,6 @@ use crate::value::{Aggregator, Function, Word};
 use arcstr::ArcStr;
 use std::sync::Arc;
 
-/// The built-in functions that answer true or false, besides those whose names start with `is_`.
-const TESTS: [&str; 4] = ["contains", "ends_with", "matches", "starts_with"];
-
 #[derive(Clone, Default)]
 pub(super) struct Names {
     /// Every relation that was declared, stated, imported or defined.
@@ -29,20 +26,23 @@ impl Names {
         self.schemas.get(name).map(Arc::as_ref)
     }
 
+    fn is_relation(&self, name: &str) -> bool {
+        self.schemas.contains_key(name) || self.shapeless.contains(name)
+    }
+
     fn function(&self, name: &str) -> Option<Function> {
         self.functions.get(name).cloned().or_else(|| Function::builtin(name))
     }
 
     /// Whether the name, standing as an atom, calls a function that answers true or false.
     pub fn is_test(&self, name: &str) -> bool {
-        let is_built_in =
-            || (name.starts_with("is_") || TESTS.contains(&name)) && Function::builtin(name).is_some();
-        self.schema(name).is_none() && (self.functions.contains_key(name) || is_built_in())
+        let is_built_in = || Function::builtin(name).is_some_and(|function| function.is_test());
+        !self.is_relation(name) && (self.functions.contains_key(name) || is_built_in())
     }
 
     /// Whether the name means nothing as an atom.
     pub fn is_unknown(&self, name: &str) -> bool {
-        self.schema(name).is_none() && !self.shapeless.contains(name) && !self.is_test(name)
+        !self.is_relation(name) && !self.is_test(name)
     }
 
     /// The function that a call names, if it takes those arguments.

@@ -1,10 +1,9 @@
 //! Adds, replaces, orders and removes rules and constraints.
 
 use super::{Catalog, labels};
-use crate::error::{Code, Error, Place, Result, Span, closest};
+use crate::error::{Code, Error, Place, Result, closest};
 use crate::program::Clause;
 use crate::program::atom::Written;
-use crate::program::clause::Shape;
 use crate::program::plain::Predicate;
 use crate::syntax::ast::{self, Expr, Name};
 use crate::value::Word;
@@ -99,8 +98,9 @@ impl Catalog {
     ) -> Result<Added> {
         let atom = head.map(|head| Written::expect(head, "the head of a rule", &place.source)).transpose()?;
         let stem = labels::stem(atom.map(|atom| atom.name));
-        let shape = Shape::of(fallback, head, body);
-        let twins = self.shapes.get(&shape).cloned().unwrap_or_default();
+        let mut clause =
+            Clause::new(ArcStr::new(), given, fallback, head.cloned(), body.cloned(), place.clone());
+        let twins = self.shapes.get(&clause.shape).cloned().unwrap_or_default();
         let label = match given.map(|name| &name.text).or(twins.get_min()) {
             Some(label) => label.clone(),
             None => self.labels.make(stem, &place.source, |label| self.clauses.contains_key(label)),
@@ -118,16 +118,13 @@ impl Catalog {
         let inherited = absorbed.as_ref().and_then(|twin| self.take(twin));
         let position =
             old.as_ref().or(inherited.as_ref()).map_or(self.next_position, |(position, _)| *position);
-        self.next_position = self.next_position.max(position + 1);
         let change = match old {
             None => Change::New,
-            Some((_, old)) if old.shape == shape => Change::Same,
+            Some((_, old)) if old.shape == clause.shape => Change::Same,
             Some((_, old)) => Change::Replaced(old),
         };
-        let unlabelled = Span { start: given.map_or(place.span.start, |name| name.span.end), ..place.span };
-        let (head, body) = (head.cloned(), body.cloned());
-        let clause =
-            Arc::new(Clause { label, place: place.clone(), fallback, head, body, unlabelled, shape });
+        clause.label = label;
+        let clause = Arc::new(clause);
         self.put(position, Arc::clone(&clause));
         Ok(Added { clause, change, absorbed })
     }
@@ -141,6 +138,7 @@ impl Catalog {
 
     pub(super) fn put(&mut self, position: u64, clause: Arc<Clause>) {
         let label = &clause.label;
+        self.next_position = self.next_position.max(position + 1);
         self.compiled.invalidate(&clause);
         self.definitions.entry(clause.defines()).or_default().insert(position, Arc::clone(&clause));
         if clause.head.is_none() {

@@ -91,6 +91,9 @@ impl Catalog {
             }
         }
         self.compiled.stale.clear();
+        errors.sort_by_cached_key(|error| {
+            error.place().map(|at| (at.source.name().to_owned(), at.line(), at.span.start))
+        });
         errors
     }
 

@@ -6,7 +6,7 @@ use super::Catalog;
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::program::atom::{self, Written};
 use crate::program::lower::Lowering;
-use crate::program::plain::{Predicate, Query, Role};
+use crate::program::plain::{Predicate, Query, Role, Rule};
 use crate::program::{Clause, Parameters, StatedKinds, warn};
 use crate::syntax::ast::{self, Expr};
 use crate::value::{Value, Word};
@@ -100,7 +100,7 @@ impl Catalog {
             self.require_known(clause.reads(), &clause.place.source)?;
             let matches = clause.defines();
             let rule = self.program().definition(&matches).and_then(|definition| definition.rules.first());
-            let names = |rule: &Arc<crate::program::plain::Rule>| {
+            let names = |rule: &Arc<Rule>| {
                 rule.head.vars().map(|var| rule.variables[var.0 as usize].clone()).collect()
             };
             Ok(Constraint {

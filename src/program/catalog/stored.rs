@@ -1,8 +1,8 @@
 //! What a store needs: the difference between two catalogs, and clauses back as they were.
 
 use super::Catalog;
-use crate::error::{Place, Span};
-use crate::program::clause::{Clause, Shape};
+use crate::error::Place;
+use crate::program::Clause;
 use crate::syntax::ast::{Statement, StatementKind};
 use crate::value::Function;
 use arcstr::ArcStr;
@@ -39,10 +39,7 @@ impl Catalog {
             StatementKind::Constraint { label, body } => (label, false, None, Some(body)),
             _ => return None,
         };
-        let shape = Shape::of(fallback, head.as_ref(), body.as_ref());
-        let unlabelled = Span { start: given.map_or(place.span.start, |name| name.span.end), ..place.span };
-        self.next_position = self.next_position.max(position + 1);
-        self.put(position, Arc::new(Clause { label, place, fallback, head, body, unlabelled, shape }));
+        self.put(position, Arc::new(Clause::new(label, given.as_ref(), fallback, head, body, place)));
         Some(())
     }
 }

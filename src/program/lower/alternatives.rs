@@ -3,7 +3,9 @@
 use super::terms::call;
 use super::{Branches, Lowering, absent, size, union, vars_of};
 use crate::error::Result;
-use crate::program::plain::{Aggregate, Collection, Expr, Part, Pattern, Term, Var, VarSet, evaluable};
+use crate::program::plain::{
+    Aggregate, Collection, Expr, Part, Pattern, Predicate, Term, Var, VarSet, evaluable,
+};
 use crate::value::{Aggregator, Comparison, Function};
 use std::cmp::Reverse;
 
@@ -72,30 +74,22 @@ impl Lowering<'_> {
         ranked
     }
 
-    fn is_in_cycle(&self, predicate: &crate::program::plain::Predicate) -> bool {
+    fn is_in_cycle(&self, predicate: &Predicate) -> bool {
         let own_helper = self.helpers.iter().find(|helper| helper.predicate == *predicate);
         let mut reads = own_helper.into_iter().flat_map(|helper| &helper.rules).flat_map(|rule| &rule.body);
         self.cycle.binary_search(predicate).is_ok()
             || reads.any(|part| part.atoms().iter().any(|atom| self.is_in_cycle(&atom.predicate)))
     }
 
-    /// Adds parts to `common` in place of the choices that are not kept, and gives the others. They are taken
-    /// in an order in which they can run, since a folded choice binds its variables in one direction only.
-    fn fold(
-        &mut self,
-        mut pending: Vec<Choice>,
-        common: &mut Vec<Part>,
-        visible: &VarSet,
-    ) -> Result<Vec<Branches>> {
+    /// Adds parts to `common` in place of the choices that are not kept, and gives the others.
+    fn fold(&mut self, choices: Vec<Choice>, common: &mut Vec<Part>, visible: &VarSet) -> Result<Vec<Branches>> {
         let context = common.clone();
+        let given = needed_from_outside(&choices, &context, visible);
+        let inputs = schedule(&choices, &context, given);
         let mut kept = Vec::new();
-        let mut bound = VarSet::default();
-        while !pending.is_empty() {
-            evaluable(&context, &mut bound);
-            let ready = pending.iter().position(|choice| choice.runs(&bound));
-            let choice = pending.remove(ready.unwrap_or(0));
-            let inputs = choice.inputs(&bound, visible);
-            bound.extend(choice.shared.iter().copied());
+        for (choice, inputs) in choices.into_iter().zip(inputs) {
+            // If it can never run, this leaves a variable unbound, which is reported later.
+            let inputs = inputs.unwrap_or_else(|| choice.shared.iter().copied().collect());
             if choice.is_kept {
                 kept.push(choice.branches);
             } else if choice.is_recursive {
@@ -163,6 +157,37 @@ impl Lowering<'_> {
     }
 }
 
+/// A folded choice binds its variables in one direction only. This finds an order in which the choices can
+/// run, and gives for each the shared variables that are known by then.
+fn schedule(choices: &[Choice], context: &[Part], mut bound: VarSet) -> Vec<Option<VarSet>> {
+    let mut inputs = vec![None; choices.len()];
+    let mut has_advanced = true;
+    while std::mem::take(&mut has_advanced) {
+        evaluable(context, &mut bound);
+        for (choice, inputs) in choices.iter().zip(&mut inputs) {
+            if inputs.is_none() && choice.runs(&bound) {
+                *inputs = Some(choice.shared.iter().copied().filter(|&var| bound.contains(var)).collect());
+                bound.extend(choice.shared.iter().copied());
+                has_advanced = true;
+            }
+        }
+    }
+    inputs
+}
+
+/// As few of the `visible` variables as let all choices run. Those that were met first are the likeliest to
+/// be bound outside.
+fn needed_from_outside(choices: &[Choice], context: &[Part], visible: &VarSet) -> VarSet {
+    let suffices = |given: &VarSet| schedule(choices, context, given.clone()).iter().all(Option::is_some);
+    if suffices(&VarSet::default()) {
+        return VarSet::default();
+    }
+    visible.iter().collect::<Vec<_>>().into_iter().rfold(visible.clone(), |given, var| {
+        let fewer = given.iter().filter(|&other| other != var).collect();
+        if suffices(&fewer) { fewer } else { given }
+    })
+}
+
 impl Choice {
     /// Whether every branch can run, and binds all that is shared, once `given` are known.
     fn runs(&self, given: &VarSet) -> bool {
@@ -170,17 +195,6 @@ impl Choice {
             let mut bound = given.clone();
             evaluable(branch, &mut bound).len() == branch.len()
                 && self.shared.iter().all(|&var| bound.contains(var))
-        })
-    }
-
-    /// The shared variables that are `bound`, and as few others as it needs, by preference `visible` ones.
-    fn inputs(&self, bound: &VarSet, visible: &VarSet) -> VarSet {
-        let mut doubtful: Vec<Var> =
-            self.shared.iter().copied().filter(|&var| !bound.contains(var)).collect();
-        doubtful.sort_by_key(|&var| visible.contains(var));
-        doubtful.into_iter().fold(self.shared.iter().copied().collect(), |inputs: VarSet, var| {
-            let fewer = inputs.iter().filter(|&other| other != var).collect();
-            if self.runs(&fewer) { fewer } else { inputs }
         })
     }
 

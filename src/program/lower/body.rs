@@ -1,5 +1,6 @@
 //! The parts of a body, and the scopes of their variables.
 
+use super::terms::call;
 use super::{Branches, Draft, Lowering, absent, equal, union};
 use crate::error::{Code, Error, Result};
 use crate::program::atom::{Written, later_construct};
@@ -31,12 +32,11 @@ impl Lowering<'_> {
     /// The named variables that stand outside every `not` and braced aggregate.
     pub(super) fn exposed<'e>(&mut self, exprs: impl IntoIterator<Item = &'e ast::Expr>) -> VarSet {
         let mut found = VarSet::default();
-        let mut pending: Vec<_> = exprs.into_iter().collect();
-        while let Some(expr) = pending.pop() {
+        for expr in exprs {
             match &expr.kind {
                 ExprKind::Variable(name) => found.insert(self.named(name, expr.span)),
                 ExprKind::Not(_) | ExprKind::Aggregate { .. } => {}
-                _ => pending.extend(expr.children()),
+                _ => found.extend(expr.children().flat_map(|child| self.exposed([child]))),
             }
         }
         found
@@ -111,15 +111,14 @@ impl Lowering<'_> {
     }
 
     fn equation(&mut self, left: &ast::Expr, right: &ast::Expr, draft: &mut Draft) -> Result<()> {
-        let is_simple = |side: &ast::Expr| matches!(side.kind, ExprKind::Variable(_) | ExprKind::Wildcard);
+        if [left, right].iter().any(|side| matches!(side.kind, ExprKind::List { .. })) {
+            let (left_pattern, right_pattern) = (self.pattern(left, draft)?, self.pattern(right, draft)?);
+            self.unify(left_pattern, right_pattern, left.span, draft);
+            return Ok(());
+        }
         for (side, other) in [(left, right), (right, left)] {
-            if matches!(side.kind, ExprKind::List { .. }) {
-                let (whole, pattern) = (self.term(other, draft)?, self.pattern(side, draft)?);
-                draft.parts.push(super::terms::matching(whole, pattern));
-                return Ok(());
-            }
-            if let ExprKind::Aggregate { name, arguments, body } = &side.kind
-                && is_simple(other)
+            if let (ExprKind::Aggregate { name, arguments, body }, ExprKind::Variable(_)) =
+                (&side.kind, &other.kind)
             {
                 let result = self.term(other, draft)?;
                 return self.braced_aggregate(name, arguments, body, result, draft);
@@ -136,9 +135,7 @@ impl Lowering<'_> {
             ExprKind::Infix(Operator::Range, low, high) => {
                 Collection::Range(self.expr(low, draft)?, self.expr(high, draft)?)
             }
-            ExprKind::Set(items) => {
-                Collection::List(super::terms::call(Function::List, self.exprs(items, draft)?))
-            }
+            ExprKind::Set(items) => Collection::List(call(Function::List, self.exprs(items, draft)?)),
             _ => Collection::List(self.expr(collection, draft)?),
         })
     }

@@ -6,9 +6,7 @@ use crate::error::{Error, Result};
 use crate::program::Clause;
 use crate::program::atom::Written;
 use crate::program::names::Names;
-use crate::program::plain::{
-    Atom, Best, Definition, Part, Predicate, Rule, Term, Var, VarSet, evaluable,
-};
+use crate::program::plain::{Atom, Best, Definition, Part, Predicate, Rule, Term, Var, VarSet, evaluable};
 use crate::syntax::ast;
 use crate::value::Aggregator;
 use arcstr::ArcStr;

@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use std::sync::Arc;
 
 /// How many parts and variables one inlined rule may have.
-const MAX_RULE_SIZE: usize = 20_000;
+const MAX_RULE_SIZE: usize = 10_000;
 
 /// How many inlined rules a message names.
 const MAX_NAMED: usize = 8;
@@ -165,9 +165,7 @@ impl Lowering<'_> {
         let pairs = || rule.head.terms.iter().zip(terms);
         let scope: HashMap<_, _> =
             pairs().filter_map(|(formal, actual)| formal.var().zip(actual.var())).collect();
-        let allot = |old: Var| {
-            self.add_variable(rule.variables[old.0 as usize].clone(), span, false)
-        };
+        let allot = |old: Var| self.add_variable(rule.variables[old.0 as usize].clone(), span, false);
         let mut renumbering = Renumbering { scope, allot };
         let mut body = renumbering.parts(&rule.body);
         for (formal, actual) in pairs() {

@@ -40,6 +40,29 @@ impl Lowering<'_> {
         })
     }
 
+    /// Equates two lists item by item where it can, so that each may bind variables of the other.
+    pub(super) fn unify(&mut self, left: Pattern, right: Pattern, span: Span, draft: &mut Draft) {
+        match (left, right) {
+            (Pattern::Term(left), Pattern::Term(right)) => draft.parts.push(equal(left, right)),
+            (Pattern::Term(whole), pattern) | (pattern, Pattern::Term(whole)) => {
+                draft.parts.push(Part::Match(whole, pattern));
+            }
+            (
+                Pattern::List { items: mut left, tail: left_tail },
+                Pattern::List { items: mut right, tail: right_tail },
+            ) => {
+                let paired = left.len().min(right.len());
+                for (left, right) in left.drain(..paired).zip(right.drain(..paired)) {
+                    self.unify(left, right, span, draft);
+                }
+                let rest = Term::Var(self.fresh(span));
+                for (items, tail) in [(left, left_tail), (right, right_tail)] {
+                    draft.parts.push(Part::Match(rest.clone(), Pattern::List { items, tail }));
+                }
+            }
+        }
+    }
+
     pub(super) fn expr(&mut self, expr: &ast::Expr, draft: &mut Draft) -> Result<Expr> {
         if let Some(result) = self.head_aggregate(expr, draft)? {
             return Ok(Expr::Term(result));
@@ -92,13 +115,6 @@ pub(super) fn call(function: Function, arguments: Vec<Expr>) -> Expr {
         return Expr::Term(Term::Value(value));
     }
     Expr::Call(function, arguments)
-}
-
-pub(super) fn matching(whole: Term, pattern: Pattern) -> Part {
-    match pattern {
-        Pattern::Term(term) => equal(whole, term),
-        pattern => Part::Match(whole, pattern),
-    }
 }
 
 fn value_of(term: &Term) -> Option<Value> {

@@ -1,4 +1,4 @@
-//! Facts that look meant as something else.
+//! Facts that look meant as statements, and sums that look meant as dates.
 
 use crate::error::{Code, Error, Place, Source};
 use crate::program::atom::Written;
@@ -11,14 +11,9 @@ const BEFORE_ATOM: [&str; 7] = ["why", "retract", "insert", "truth", "abduce", "
 /// Statement words that are followed by one name or path.
 const BEFORE_NAME: [&str; 4] = ["show", "drop", "include", "import"];
 
-pub(super) fn odd(fact: &Expr, source: &Arc<Source>) -> Option<Error> {
-    let atom = Written::of(fact)?;
-    statement(atom, source)
-        .or_else(|| atom.arguments.iter().find_map(|argument| date(&argument.value, source)))
-}
-
 /// `why(p(a)).`
-fn statement(atom: Written, source: &Arc<Source>) -> Option<Error> {
+pub(super) fn meant_as_statement(fact: &Expr, source: &Arc<Source>) -> Option<Error> {
+    let atom = Written::of(fact)?;
     let [only] = atom.arguments else { return None };
     let word = atom.name.as_str();
     let is_meant = match &only.value.kind {
@@ -36,22 +31,23 @@ fn statement(atom: Written, source: &Arc<Source>) -> Option<Error> {
     })
 }
 
-/// `2026-03-01` or `1/3/2026`
-fn date(value: &Expr, source: &Arc<Source>) -> Option<Error> {
+/// The first `2026-03-01`, `2026-03` or `1/3/2026` in an expression.
+pub(super) fn date(value: &Expr, source: &Arc<Source>) -> Option<Error> {
     let separator = match value.kind {
         ExprKind::Infix(Operator::Subtract, ..) => '-',
         ExprKind::Infix(Operator::Divide, ..) => '/',
-        ExprKind::List { .. } => return value.children().find_map(|item| date(item, source)),
-        _ => return None,
+        _ => return value.children().find_map(|inner| date(inner, source)),
     };
     let place = Place::new(source, value.span);
     let text = place.text();
     let fields: Vec<&str> = text.split(separator).collect();
     let is_date =
         fields.iter().all(|field| !field.is_empty() && field.bytes().all(|byte| byte.is_ascii_digit()))
-            && (fields.len() > 2 || (separator == '-' && text.len() > 6));
+            && fields.iter().any(|field| field.len() == 4)
+            && (fields.len() > 2
+                || fields.last().is_some_and(|field| field.len() == 2 && separator == '-' && *field <= "12"));
     is_date.then(|| {
-        Error::new(Code::OddFact, format!("`{text}` is arithmetic, but looks meant as a date or a code"))
+        Error::new(Code::OddFact, format!("`{text}` is arithmetic, but looks meant as a date"))
             .with_help(format!("put it in quotes: `\"{text}\"`"))
             .at(place.clone(), "computes a number")
     })
