@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 /// A question that takes longer than this to verify is too large to be of use, and ends its case.
-const VERIFY_TIME: Duration = Duration::from_secs(3);
+const VERIFY_TIME: Duration = Duration::from_secs(10);
 
 /// What the cases came to, to tell whether they test anything.
 #[derive(Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Tally {
     pub cases: usize,
     pub too_large: usize,
     pub rules: usize,
-    pub refused: usize,
+    pub refusals: Vec<String>,
     pub questions: usize,
     pub with_rows: usize,
     pub with_faults: usize,
@@ -35,7 +35,7 @@ pub fn check(steps: &[Step], tally: &mut Tally) -> Result<(), Failure> {
 }
 
 fn run(steps: &[Step], tally: &mut Tally) -> Result<(), Failure> {
-    let bases = [1, 2].map(|threads| Kb::in_memory_with(options(10 * VERIFY_TIME).threads(threads)).unwrap());
+    let bases = [1, 2].map(|threads| Kb::in_memory_with(options(6 * VERIFY_TIME).threads(threads)).unwrap());
     let mut sessions = bases.each_ref().map(Kb::session);
     let (mut model, mut saved) = (Model::default(), Vec::new());
     let mut fresh = None;
@@ -153,10 +153,7 @@ impl Tally {
     }
 
     fn add_refusal(&mut self, step: &Step, error: &Error) {
-        self.refused += 1;
-        if std::env::var_os("SORITES_REFUSALS").is_some() {
-            println!("{} {error}: {step}", error.code());
-        }
+        self.refusals.push(format!("{} {error}: {step}", error.code()));
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Runner;
 use crate::base::outcome::{Answers, Outcome, RelationSummary, count};
 use crate::base::state::Owner;
-use crate::engine::{Database, Relation, reference};
+use crate::engine::reference::{self, Faults};
+use crate::engine::{Database, Relation};
 use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
 use crate::program::plain::{Predicate, Query};
@@ -41,15 +42,14 @@ pub fn verify(
         Error::new(Code::Disagreement, message)
             .with_help("this is a bug in sorites: please report it with the program")
     };
-    let whole = Query { order: Vec::new(), limit: None, ..query.clone() };
-    let (rows, expected) = match (answer, reference::answer(database, &whole, parameters, job)) {
-        (Ok(rows), expected) => (rows, BTreeSet::from_iter(expected?)),
-        (Err(_), Err(_)) => return Ok(()),
-        (Err(error), Ok(_)) => {
-            return Err(disagreement(format!(
-                "only the engine, not the reference evaluator, fails: {error}"
-            )));
+    let expected = reference::answer(database, query, parameters, job)?;
+    let (rows, expected) = match (answer, expected.faults) {
+        (Err(error), Faults::None) => return Err(disagreement(format!("only the engine fails: {error}"))),
+        (Err(_), _) => return Ok(()),
+        (Ok(_), Faults::Needed(cause)) => {
+            return Err(disagreement(format!("only the reference evaluator fails: {cause}")));
         }
+        (Ok(rows), _) => (rows, BTreeSet::from_iter(expected.rows)),
     };
     let (mut actual, mut each) = (BTreeSet::new(), rows.rows());
     while let Some(row) = each.next_row() {

@@ -3,8 +3,11 @@
 
 mod binding;
 mod body;
+mod faults;
 mod stratum;
 mod table;
+
+pub use faults::Faults;
 
 use super::Database;
 use crate::error::Result;
@@ -15,16 +18,23 @@ use foldhash::HashMap;
 use std::cell::Cell;
 use table::{Row, Table};
 
-/// The rows of a query, sorted by value; its `order` and `limit` are left to the caller. Every relation
-/// that it depends on is computed afresh and in full.
-pub fn answer(
-    database: &Database,
-    query: &Query,
-    parameters: &[Value],
-    job: &Job,
-) -> Result<Vec<Vec<Value>>> {
-    let mut evaluator =
-        Evaluator { database, parameters, job, tables: HashMap::default(), steps: Cell::new(0) };
+pub struct Answer {
+    /// Sorted by value; the query's `order` and `limit` are not applied. A match that faults gives no row.
+    pub rows: Vec<Vec<Value>>,
+    pub faults: Faults,
+}
+
+/// Computes every relation that the query depends on, afresh and in full.
+pub fn answer(database: &Database, query: &Query, parameters: &[Value], job: &Job) -> Result<Answer> {
+    let mut evaluator = Evaluator {
+        database,
+        query,
+        parameters,
+        job,
+        tables: HashMap::default(),
+        faults: Faults::None,
+        steps: Cell::new(0),
+    };
     for definition in query.helpers.iter().chain([&query.answer]) {
         let parts = definition.rules.iter().flat_map(|rule| &rule.body);
         let reads = parts.flat_map(|part| part.atoms()).map(|atom| &atom.predicate);
@@ -32,14 +42,17 @@ pub fn answer(
         evaluator.derive(std::slice::from_ref(definition))?;
     }
     let rows = evaluator.tables[&query.answer.predicate].rows();
-    Ok(datafrog::Relation::from_iter(rows.iter().map(|row| row.to_vec())).elements)
+    let rows = datafrog::Relation::from_iter(rows.iter().map(|row| row.to_vec())).elements;
+    Ok(Answer { rows, faults: evaluator.faults })
 }
 
 struct Evaluator<'a> {
     database: &'a Database,
+    query: &'a Query,
     parameters: &'a [Value],
     job: &'a Job<'a>,
     tables: HashMap<Predicate, Table>,
+    faults: Faults,
     steps: Cell<u64>,
 }
 

@@ -6,7 +6,7 @@ use super::body::{Matches, Search, Solution};
 use super::table::{Row, Table};
 use crate::error::{Code, Error, Result};
 use crate::program::plain::{Definition, Merge, Part, Predicate, Rule};
-use crate::value::{Brief, Comparison, Fault, Value};
+use crate::value::{Comparison, Value};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -23,7 +23,8 @@ impl<'a> Evaluator<'a> {
             [definition] if definition.merge == Merge::Fallback => self.derive_by_tier(definition)?,
             _ => self.derive_in_rounds(definitions)?,
         }
-        definitions.iter().try_for_each(|definition| self.check_types(definition))
+        definitions.iter().for_each(|definition| self.note_wrong_types(definition));
+        Ok(())
     }
 
     fn derive_by_tier(&mut self, definition: &'a Definition) -> Result<()> {
@@ -37,9 +38,7 @@ impl<'a> Evaluator<'a> {
                     binding.get_all(&rule.head.terms[..key_len]).is_none_or(|key| !taken.contains(&key))
                 };
                 let solution = self.apply(rule)?;
-                if let Some((_, fault)) = solution.errors.iter().find(|(binding, _)| is_open(binding)) {
-                    return Err(fault_in(rule, fault));
-                }
+                self.note_errors(rule, solution.errors.into_iter().filter(|(binding, _)| is_open(binding)));
                 rows.extend(heads(rule, solution.matches.into_iter().filter(is_open)));
             }
         }
@@ -76,9 +75,7 @@ impl<'a> Evaluator<'a> {
         }
         // A fault on a value that a better one has replaced does not count, so look again at the end.
         for rule in suspects {
-            if let Some((_, fault)) = self.apply(rule)?.errors.first() {
-                return Err(fault_in(rule, fault));
-            }
+            self.note_errors(rule, self.apply(rule)?.errors.into_iter());
         }
         Ok(())
     }
@@ -125,22 +122,6 @@ impl<'a> Evaluator<'a> {
             .at(rule.origin.place.clone(), "")
             .with_help("bound the values that it computes"))
     }
-
-    fn check_types(&self, definition: &Definition) -> Result<()> {
-        let Definition { predicate, types, .. } = definition;
-        for &(column, wanted) in types {
-            if let Some(row) = self.tables[predicate].rows().iter().find(|row| !wanted.accepts(&row[column]))
-            {
-                let (value, position) = (Brief(&row[column]), column + 1);
-                let message =
-                    format!("column {position} of `{predicate}` is `{wanted}`, but a rule gives it {value}");
-                return Err(
-                    Error::new(Code::WrongType, message).with_help("change the rule, or the column's type")
-                );
-            }
-        }
-        Ok(())
-    }
 }
 
 fn heads<'a>(rule: &Rule, matches: impl Iterator<Item = Binding<'a>>) -> impl Iterator<Item = Row> {
@@ -154,10 +135,4 @@ fn makes_values(rule: &Rule) -> bool {
         Part::Compare(comparison, ..) => *comparison == Comparison::Equal,
         Part::Match(..) | Part::Member(..) | Part::Aggregate(_) => true,
     })
-}
-
-fn fault_in(rule: &Rule, fault: &Fault) -> Error {
-    Error::new(Code::Fault, format!("in {}, {fault}", rule.origin.title()))
-        .at(rule.origin.place.clone(), "")
-        .with_help("add a condition that rules these values out")
 }
