@@ -14,6 +14,8 @@ pub mod store;
 
 pub mod files;
 
+pub mod reason;
+
 pub mod base;
 
 #[cfg(feature = "cli")]
@@ -24,4 +26,5 @@ pub use base::{
 };
 pub use error::{Code, Error, Place, Result, Source, Span};
 pub use job::{Activity, Cancel, Monitor, RuleProfile};
+pub use reason::{Proof, WhyNot};
 pub use value::{Fault, List, Number, Value};

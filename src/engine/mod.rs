@@ -8,6 +8,7 @@ mod maintain;
 mod normal;
 mod plan;
 mod prepared;
+pub mod proof;
 pub mod reference;
 mod relation;
 mod run;

@@ -7,6 +7,7 @@ pub use answers::{Answers, Row, Rows};
 pub use change::{Change, Removed};
 
 use crate::error::{Error, Result};
+use crate::reason::{Proof, WhyNot};
 use serde::Serialize;
 
 /// One thing that a statement has to tell: a result, a change or a notice.
@@ -19,6 +20,10 @@ pub enum Outcome {
     Source(String),
     /// The result of `show.`, in order of name.
     Relations(Vec<RelationSummary>),
+    /// The result of `why`.
+    Proof(Proof),
+    /// The result of `why not`.
+    WhyNot(WhyNot),
     /// A change, which lasts if its transaction commits.
     Change(Change),
     /// Something that the user should know, such as a title row that an import skipped.
@@ -30,7 +35,7 @@ pub enum Outcome {
 impl Outcome {
     /// Whether it is what a statement asked for, rather than a remark.
     pub fn is_result(&self) -> bool {
-        matches!(self, Outcome::Answers(_) | Outcome::Source(_) | Outcome::Relations(_))
+        !matches!(self, Outcome::Change(_) | Outcome::Notice(_) | Outcome::Warning(_))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod change;
 mod entry;
+mod explain;
 mod export;
 mod faults;
 mod import;
@@ -128,8 +129,10 @@ impl<'a> Runner<'a> {
         job.monitor().begin(format!("running {place}"));
         self.warn_of(statement)?;
         match &statement.kind {
-            Query(_) | Show(_) if !self.listener.wants_results() => Ok(()),
+            Query(_) | Show(_) | Why(_) | WhyNot(_) if !self.listener.wants_results() => Ok(()),
             Query(query) => self.query(query, place, job),
+            Why(atom) => self.why(atom, place, job),
+            WhyNot(atom) => self.why_not(atom, place, job),
             Show(relation) => self.show(relation.as_ref(), job),
             Fact(fact) => self.fact(fact, job),
             Rule(rule) => self.add_clause(|catalog| catalog.add_rule(rule, place)),
@@ -151,9 +154,7 @@ impl<'a> Runner<'a> {
             Rollback => self.rollback(place),
             Law { .. } => Err(unsupported("a law", place.clone())),
             Owner { owner, options } => self.owner(owner, options),
-            Why(_)
-            | WhyNot(_)
-            | Watch(_)
+            Watch(_)
             | Unwatch(_)
             | Truth { .. }
             | Abduce { .. }

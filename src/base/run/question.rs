@@ -124,7 +124,7 @@ impl Runner<'_> {
         self.give(outcome)
     }
 
-    fn give(&mut self, result: Outcome) -> Result<()> {
+    pub(super) fn give(&mut self, result: Outcome) -> Result<()> {
         if self.faults.is_none() { self.listener.receive(result) } else { Ok(()) }
     }
 

@@ -12,10 +12,9 @@ pub use ledger::{Item, Ledger, Owner, Share};
 pub use sources::Released;
 
 use crate::engine::{Database, Relation};
-use crate::error::{Result, Span};
+use crate::error::Result;
 use crate::program::{Catalog, plain::Predicate};
-use crate::syntax::ast::{Expr, ExprKind, StatementKind};
-use crate::value::{Dictionary, Function, Id, Word};
+use crate::value::{Dictionary, Function, Id};
 use arcstr::ArcStr;
 use std::sync::Arc;
 
@@ -70,12 +69,7 @@ impl State {
 
     /// A row as source, without the `.`.
     pub fn fact_text(&self, relation: &str, arity: usize, row: &[Id]) -> String {
-        if arity == 0 {
-            // The printer knows which words would be read as statements.
-            let word = Expr::new(ExprKind::Value(relation.into()), Span::default());
-            return StatementKind::Fact(word).to_string().trim_end_matches('.').into();
-        }
-        let values: Vec<_> = row.iter().map(|&id| self.dictionary().value(id).to_string()).collect();
-        format!("{}({})", Word(relation), values.join(", "))
+        let values: Vec<_> = row[..arity].iter().map(|&id| self.dictionary().value(id).to_string()).collect();
+        Predicate::named(relation).atom_text(&values)
     }
 }

@@ -1,6 +1,7 @@
 //! Shows outcomes: results on standard output, and everything else on standard error.
 
 mod diagnostic;
+mod explanation;
 mod profile;
 mod progress;
 mod results;

@@ -1,6 +1,6 @@
 //! Each kind of result, in each format.
 
-use super::{table, text::harmless};
+use super::{explanation, table, text::harmless};
 use crate::base::{Outcome, RelationSummary, count};
 use crate::files::{self, Rows};
 use crate::value::{Dictionary, Value};
@@ -17,6 +17,8 @@ pub enum Format {
     Csv,
     Tsv,
     Json,
+    // Graphviz for proofs, and tables for the rest.
+    Dot,
 }
 
 /// Tables are cut to fit `screen`, a terminal's width.
@@ -39,11 +41,13 @@ pub fn write(
             writeln!(out, "no relations")
         }
         (Outcome::Relations(relations), _) => write_relations(out, relations, format, screen),
+        (Outcome::Proof(proof), _) => explanation::write_proof(out, proof, format, screen),
+        (Outcome::WhyNot(report), _) => explanation::write(out, "report", report, format, screen),
         (Outcome::Change(_) | Outcome::Notice(_) | Outcome::Warning(_), _) => Ok(()),
     }
 }
 
-fn write_source(out: &mut dyn Write, text: &str, screen: Option<usize>) -> io::Result<()> {
+pub(super) fn write_source(out: &mut dyn Write, text: &str, screen: Option<usize>) -> io::Result<()> {
     let mut lines = text.lines();
     for line in lines.by_ref().take(if screen.is_some() { MAX_LINES } else { usize::MAX }) {
         writeln!(out, "{}", harmless(line))?;
@@ -64,7 +68,7 @@ fn write_rows(out: &mut dyn Write, rows: Rows, format: Format, screen: Option<us
             writeln!(out, "}}")
         }
         _ if rows.arity == 0 => writeln!(out, "{}", !rows.ids.is_empty()),
-        Format::Table => table::write(out, rows, screen),
+        Format::Table | Format::Dot => table::write(out, rows, screen),
         Format::Csv => files::write_csv(out, rows),
         Format::Tsv => files::write_tsv(out, rows),
     }

@@ -164,11 +164,7 @@ impl<'a> Rewriter<'a> {
 
 /// A best value or a fallback is decided among all the values of its key, so only keys can be given.
 pub fn given_columns(call: &Atom, definition: &Definition, known: &Known) -> Columns {
-    let value = match definition.merge {
-        Merge::Union => None,
-        Merge::Best { column, .. } => Some(column),
-        Merge::Fallback => definition.arity.checked_sub(1),
-    };
+    let value = definition.chosen_column();
     (0..call.terms.len()).filter(|&column| Some(column) != value && known.has(&call.terms[column])).collect()
 }
 

@@ -2,12 +2,14 @@
 
 mod clauses;
 mod compile;
+mod goals;
 mod labels;
 mod questions;
 mod relations;
 mod stored;
 
 pub use clauses::{Added, Change};
+pub use goals::Goal;
 pub use questions::{Constraint, Pick};
 pub use relations::Fact;
 

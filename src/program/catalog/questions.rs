@@ -153,7 +153,7 @@ impl Catalog {
         self.require_known(atoms, source)
     }
 
-    fn require_known<'a>(
+    pub(super) fn require_known<'a>(
         &self,
         atoms: impl IntoIterator<Item = Written<'a>>,
         source: &Arc<Source>,

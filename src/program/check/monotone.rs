@@ -174,7 +174,7 @@ fn is_negative(value: &Value) -> bool {
 
 /// Makes a negative value of `factor` a fault.
 fn require_not_negative(factor: &mut Expr) {
-    let guard = Function::named("not_negative", 1..=1, |values| match values {
+    let guard = Function::named("not negative", 1..=1, |values| match values {
         [value] if !is_negative(value) => Ok(value.clone()),
         _ => Err(Fault::new(format!(
             "a recursive `min` or `max` cannot be scaled by the negative number {}, which would turn a better \

@@ -94,6 +94,11 @@ impl Lowering<'_> {
 
     fn atom(&mut self, atom: Written, mut draft: Draft) -> Result<Branches> {
         let terms = self.arguments(atom, &mut draft)?;
+        self.read(atom, terms, draft)
+    }
+
+    /// `draft` has what the arguments that became `terms` need.
+    pub(super) fn read(&mut self, atom: Written, terms: Vec<Term>, draft: Draft) -> Result<Branches> {
         let branches = match self.names.templates.get(atom.name) {
             Some(template) => self.inline(template, &terms, atom.span)?,
             None => vec![vec![Part::Atom(Atom { predicate: Predicate::named(atom.name), terms })]],

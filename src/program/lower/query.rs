@@ -32,6 +32,14 @@ impl<'a> Lowering<'a> {
         self.answering(headed.head.terms, &headed.branches, merge)
     }
 
+    /// The whole facts that match `pattern`.
+    pub fn instances(mut self, pattern: Written) -> Result<Query> {
+        let mut draft = Draft::new(self.exposed(pattern.arguments.iter().map(|argument| &argument.value)));
+        let terms = self.arguments(pattern, &mut draft)?;
+        let branches = self.read(pattern, terms.clone(), draft)?;
+        self.answering(terms, &branches, Merge::Union)
+    }
+
     /// The rows of `candidates` that match `pattern`.
     pub fn retraction(
         mut self,

@@ -78,6 +78,17 @@ impl Program {
     }
 }
 
+impl Definition {
+    /// The column whose value `min`, `max` or `else` decides, for each value of the others.
+    pub fn chosen_column(&self) -> Option<usize> {
+        match self.merge {
+            Merge::Union => None,
+            Merge::Best { column, .. } => Some(column),
+            Merge::Fallback => self.arity.checked_sub(1),
+        }
+    }
+}
+
 impl Stratum {
     pub fn position(&self, predicate: &Predicate) -> Option<usize> {
         self.definitions.binary_search_by(|definition| definition.predicate.cmp(predicate)).ok()

@@ -2,6 +2,7 @@
 
 mod definition;
 mod part;
+mod print;
 
 pub use definition::{Best, Definition, Merge, Program, Query, SortKey, Stratum};
 pub use part::{Aggregate, Atom, Collection, Expr, Part, Pattern, Term, Var, VarSet, evaluable};

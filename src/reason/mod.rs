@@ -1,0 +1,39 @@
+//! Questions that search, and the explanations that they give.
+
+mod gaps;
+mod graph;
+mod outline;
+mod proof;
+mod why;
+mod why_not;
+mod wording;
+
+pub use gaps::{Check, Gap, Miss, Verdict, WhyNot};
+pub use proof::{Condition, ConditionKind, Proof, Step};
+pub(crate) use why_not::Pattern;
+
+use crate::engine::Database;
+use crate::job::Job;
+use crate::program::plain::{Definition, Predicate};
+use crate::value::Dictionary;
+use std::sync::Arc;
+
+/// Explains the facts of one version of a knowledge base.
+#[derive(Clone, Copy)]
+pub(crate) struct Explainer<'a> {
+    pub database: &'a Database,
+    /// The rules of the relation that is asked about, if they are inlined and so not in the program.
+    pub inlined: Option<&'a Arc<Definition>>,
+    pub job: &'a Job<'a>,
+}
+
+impl<'a> Explainer<'a> {
+    fn dictionary(self) -> &'a Dictionary {
+        self.database.dictionary()
+    }
+
+    fn definition(self, predicate: &Predicate) -> Option<&'a Arc<Definition>> {
+        let inlined = self.inlined.filter(|inlined| inlined.predicate == *predicate);
+        inlined.or_else(|| self.database.program().definition(predicate))
+    }
+}
