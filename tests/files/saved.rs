@@ -67,6 +67,14 @@ fn a_title_is_skipped_with_a_notice() {
 }
 
 #[test]
+fn words_above_numbers_are_remarked_on() {
+    let folder = file("a.csv", "from,to\n1,2\n").file("b.csv", "name,size\n,cm\nann,2\nbob,3\n");
+    assert!(folder.facts("a.csv").unwrap().notices[0].contains("if it is a header, use `import table`"));
+    assert!(folder.table("b.csv").unwrap().notices[0].contains("line 2: a cell that is no number"));
+    assert_eq!(file("a.csv", "Prices\n\nprice\n5\n").table("a.csv").unwrap().text(), "1, 5");
+}
+
+#[test]
 fn data_is_not_taken_for_a_header() {
     let table = |text: &str| file("a.csv", text).table("a.csv");
     assert_eq!(table("tags\na;b\nc;d\n").unwrap().text(), r#"1, "a;b" | 2, "c;d""#);
@@ -75,7 +83,10 @@ fn data_is_not_taken_for_a_header() {
     assert_refused(table("name\nLee, Ann\nRoe, Bob\n"), Code::BadData, &["line 2", "in quotes"]);
     assert_refused(table("unit price\n1,5\n2,5\n"), Code::BadData, &["line 2"]);
     assert_refused(table("a,b\nx,y,z\n1,2,3\n"), Code::BadData, &["line 2"]);
-    assert_refused(table("Who,,Sums\nfirst,last,paid\nann,lee,3\n"), Code::BadData, &["line 1", "skip: 1"]);
+    assert_eq!(table("People,,\nfirst,last,city\nann,lee,rome\n").unwrap().text(), "1, ann, lee, rome");
+assert_eq!(table("People\n\nfirst,last\n").unwrap().names, "row, first, last");
+assert_refused(table("People,\nfirst,last\nann,lee\n"), Code::BadData, &["line 1", "skip: 1"]);
+assert_refused(table("Who,,Sums\nfirst,last,paid\nann,lee,3\n"), Code::BadData, &["line 1", "skip: 1"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 //! and rows that were read by a guess that no longer holds are read again.
 
 use super::Load;
-use super::flaw::{Flaw, shown};
+use super::flaw::{Flaw, counted, shown};
 use super::reading::{Read, Reading, Style};
 use super::schema::Column;
 use crate::error::Code;
@@ -24,8 +24,8 @@ pub(super) struct Guess {
     pub reading: Reading,
     /// The offset of the cell that led to it, if that is in the file in hand.
     pub since: Option<usize>,
-    /// Whether the cells before that one were numbers.
-    pub follows_numbers: bool,
+    /// Whether the cells before that one, or most of the first rows, were numbers.
+ pub has_numbers: bool,
 }
 
 /// Reads a run of rows. Each thread has its own.
@@ -120,8 +120,8 @@ impl<'a> Cells<'a> {
         let (reading, read) =
             Reading::ALL.into_iter().find_map(fitting).ok_or_else(|| misfit(column, cell))?;
         self.is_stale |= !refuted.holds_under(reading);
-        let follows_numbers = refuted.kind() == Kind::Number;
-        self.guesses[at] = Guess { reading, since: Some(self.start + cell.at), follows_numbers };
+        let has_numbers = self.guesses[at].has_numbers || refuted.kind() == Kind::Number;
+        self.guesses[at] = Guess { reading, since: Some(self.start + cell.at), has_numbers };
         Ok(read)
     }
 }
@@ -165,16 +165,13 @@ impl Load<'_> {
     pub(super) fn review_guesses(&mut self, expects_decimal_commas: bool) -> Result<(), Flaw> {
         let guesses = &self.schema.guesses;
         let shows_decimal_commas = guesses.iter().any(|guess| guess.reading == Reading::LocalComma);
-        for (guess, column) in guesses.iter().zip(&self.schema.columns) {
+        let mut spoilt = Vec::new();
+for (guess, column) in guesses.iter().zip(&self.schema.columns) {
             let Some(at) = guess.since else { continue };
             let mark = match guess.reading {
                 Reading::DoubtfulPoint if shows_decimal_commas => "point",
                 Reading::DoubtfulComma if !shows_decimal_commas && !expects_decimal_commas => "comma",
-                Reading::Text if guess.follows_numbers => {
-                    let remark = format!("a cell that is no number makes all of {} text", column.title());
-                    self.remarks.push((Some(at), remark));
-                    continue;
-                }
+                Reading::Text if guess.has_numbers && column.kind.is_none() => { spoilt.push((at, column)); continue; }
                 _ => continue,
             };
             return Err(Flaw::new(
@@ -184,8 +181,12 @@ impl Load<'_> {
                     column.title()
                 ),
                 r#"name the decimal mark, `with decimal: "."` or `with decimal: ","`, or declare the column as text"#,
-            ));
-        }
-        Ok(())
+            )); }
+if let [(at, column), others @ ..] = &spoilt[..] {
+    let mut remark = format!("a cell that is no number makes all of {} text", column.title());
+    if !others.is_empty() {
+        remark += &format!(", as in {}", counted(others.len(), "other column"));
     }
+    self.remarks.push((Some(*at), remark));
 }
+Ok(()) } }

@@ -112,18 +112,7 @@ fn layout<'a>(sample: Sample, format: Format, load: &mut Load<'a>) -> Result<Opt
     let texts: Vec<&str> = first.cells.iter().map(|cell| &*cell.text).collect();
     let is_own_header = options.header.is_none() && format != Format::Facts && load.schema.is_header(&texts);
     let has_header = wants_header(load) || is_own_header;
-    if has_header && !wants_header(load) {
-        load.remarks.push((Some(first.at), "took the columns' names as a header, not as a fact".into()));
-    }
-    if let Some((_, title)) = sample.rows[..top].iter().flat_map(Row::filled).next() {
-        let remark = format!("skipped {} above the header, from {}", counted(top, "row"), shown(title));
-        load.remarks.push((Some(sample.rows[0].at), remark));
-    }
-    let usual = if format == Format::Csv { b',' } else { b'\t' };
-    if !has_header && options.delimiter.is_none() && dialect.delimiter != usual {
-        load.remarks
-            .push((None, format!("took {:?} as the separator", char::from(dialect.delimiter).to_string())));
-    }
+    remark_on(&sample, top, has_header, format, load);
 
     let (kept, names) = if has_header {
         if options.skip.is_none() {
@@ -139,7 +128,10 @@ fn layout<'a>(sample: Sample, format: Format, load: &mut Load<'a>) -> Result<Opt
     };
     let bound = load.schema.bind(&Head { at: first.at, width: kept.len(), names, is_sparse: false })?;
     let mut slots = vec![None; kept.last().map_or(0, |last| last + 1)];
-    kept.into_iter().zip(bound).for_each(|(column, slot)| slots[column] = Some(slot));
+    for (column, slot) in kept.into_iter().zip(bound) {
+ slots[column] = Some(slot);
+ load.schema.guesses[slot].has_numbers = sample.is_mostly_numbers(column, top + usize::from(has_header));
+}
 
     let style = Style {
         is_literal: format == Format::Facts,
@@ -155,6 +147,34 @@ fn layout<'a>(sample: Sample, format: Format, load: &mut Load<'a>) -> Result<Opt
         slots,
         has_header,
     }))
+}
+
+/// Tells the user of each choice about the layout that they might not expect.
+fn remark_on(sample: &Sample, top: usize, has_header: bool, format: Format, load: &mut Load) {
+    if has_header && !wants_header(load) {
+        load.remarks.push((Some(sample.rows[top].at), "took the columns' names as a header, not as a fact".into()));
+    }
+    if let Some((_, title)) = sample.rows[..top].iter().flat_map(Row::filled).next() {
+        let remark = format!("skipped {} above the header, from {}", counted(top, "row"), shown(title));
+        load.remarks.push((Some(sample.rows[0].at), remark));
+    }
+    let delimiter = sample.dialect.delimiter;
+    let usual = if format == Format::Csv { b',' } else { b'\t' };
+    if !has_header && load.import.options.delimiter.is_none() && delimiter != usual {
+        load.remarks
+            .push((None, format!("took {:?} as the separator", char::from(delimiter).to_string())));
+    }
+    if has_header || format == Format::Facts {
+        return;
+    }
+    let mut remark = |text: &str| load.remarks.push((Some(sample.rows[0].at), text.into()));
+    if sample.heads_numbers(0) {
+        remark("this row is a fact; if it is a header, use `import table` or `with header: true`");
+    }
+    let ends_empty = |row: &Row| row.cells.last().is_some_and(|cell| cell.text.is_empty() && !cell.is_quoted);
+    if load.schema.arity().is_none() && sample.rows.iter().all(ends_empty) {
+        remark("the rows end in a separator, so the last column is null; a declared relation can leave it out");
+    }
 }
 
 /// The positions and names of the columns, less those with neither a name nor a cell.
