@@ -84,9 +84,9 @@ fn data_is_not_taken_for_a_header() {
     assert_refused(table("unit price\n1,5\n2,5\n"), Code::BadData, &["line 2"]);
     assert_refused(table("a,b\nx,y,z\n1,2,3\n"), Code::BadData, &["line 2"]);
     assert_eq!(table("People,,\nfirst,last,city\nann,lee,rome\n").unwrap().text(), "1, ann, lee, rome");
-assert_eq!(table("People\n\nfirst,last\n").unwrap().names, "row, first, last");
-assert_refused(table("People,\nfirst,last\nann,lee\n"), Code::BadData, &["line 1", "skip: 1"]);
-assert_refused(table("Who,,Sums\nfirst,last,paid\nann,lee,3\n"), Code::BadData, &["line 1", "skip: 1"]);
+    assert_eq!(table("People\n\nfirst,last\n").unwrap().names, "row, first, last");
+    assert_refused(table("People,\nfirst,last\nann,lee\n"), Code::BadData, &["line 1", "skip: 1"]);
+    assert_refused(table("Who,,Sums\nfirst,last,paid\nann,lee,3\n"), Code::BadData, &["line 1", "skip: 1"]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub(super) struct Guess {
     /// The offset of the cell that led to it, if that is in the file in hand.
     pub since: Option<usize>,
     /// Whether the cells before that one, or most of the first rows, were numbers.
- pub has_numbers: bool,
+    pub has_numbers: bool,
 }
 
 /// Reads a run of rows. Each thread has its own.
@@ -166,12 +166,15 @@ impl Load<'_> {
         let guesses = &self.schema.guesses;
         let shows_decimal_commas = guesses.iter().any(|guess| guess.reading == Reading::LocalComma);
         let mut spoilt = Vec::new();
-for (guess, column) in guesses.iter().zip(&self.schema.columns) {
+        for (guess, column) in guesses.iter().zip(&self.schema.columns) {
             let Some(at) = guess.since else { continue };
             let mark = match guess.reading {
                 Reading::DoubtfulPoint if shows_decimal_commas => "point",
                 Reading::DoubtfulComma if !shows_decimal_commas && !expects_decimal_commas => "comma",
-                Reading::Text if guess.has_numbers && column.kind.is_none() => { spoilt.push((at, column)); continue; }
+                Reading::Text if guess.has_numbers && column.kind.is_none() => {
+                    spoilt.push((at, column));
+                    continue;
+                }
                 _ => continue,
             };
             return Err(Flaw::new(
@@ -181,12 +184,15 @@ for (guess, column) in guesses.iter().zip(&self.schema.columns) {
                     column.title()
                 ),
                 r#"name the decimal mark, `with decimal: "."` or `with decimal: ","`, or declare the column as text"#,
-            )); }
-if let [(at, column), others @ ..] = &spoilt[..] {
-    let mut remark = format!("a cell that is no number makes all of {} text", column.title());
-    if !others.is_empty() {
-        remark += &format!(", as in {}", counted(others.len(), "other column"));
+            ));
+        }
+        if let [(at, column), others @ ..] = &spoilt[..] {
+            let mut remark = format!("a cell that is no number makes all of {} text", column.title());
+            if !others.is_empty() {
+                remark += &format!(", as in {}", counted(others.len(), "other column"));
+            }
+            self.remarks.push((Some(*at), remark));
+        }
+        Ok(())
     }
-    self.remarks.push((Some(*at), remark));
 }
-Ok(()) } }

@@ -129,9 +129,10 @@ fn layout<'a>(sample: Sample, format: Format, load: &mut Load<'a>) -> Result<Opt
     let bound = load.schema.bind(&Head { at: first.at, width: kept.len(), names, is_sparse: false })?;
     let mut slots = vec![None; kept.last().map_or(0, |last| last + 1)];
     for (column, slot) in kept.into_iter().zip(bound) {
- slots[column] = Some(slot);
- load.schema.guesses[slot].has_numbers = sample.is_mostly_numbers(column, top + usize::from(has_header));
-}
+        slots[column] = Some(slot);
+        load.schema.guesses[slot].has_numbers =
+            sample.is_mostly_numbers(column, top + usize::from(has_header));
+    }
 
     let style = Style {
         is_literal: format == Format::Facts,
@@ -152,7 +153,8 @@ fn layout<'a>(sample: Sample, format: Format, load: &mut Load<'a>) -> Result<Opt
 /// Tells the user of each choice about the layout that they might not expect.
 fn remark_on(sample: &Sample, top: usize, has_header: bool, format: Format, load: &mut Load) {
     if has_header && !wants_header(load) {
-        load.remarks.push((Some(sample.rows[top].at), "took the columns' names as a header, not as a fact".into()));
+        load.remarks
+            .push((Some(sample.rows[top].at), "took the columns' names as a header, not as a fact".into()));
     }
     if let Some((_, title)) = sample.rows[..top].iter().flat_map(Row::filled).next() {
         let remark = format!("skipped {} above the header, from {}", counted(top, "row"), shown(title));
@@ -161,8 +163,7 @@ fn remark_on(sample: &Sample, top: usize, has_header: bool, format: Format, load
     let delimiter = sample.dialect.delimiter;
     let usual = if format == Format::Csv { b',' } else { b'\t' };
     if !has_header && load.import.options.delimiter.is_none() && delimiter != usual {
-        load.remarks
-            .push((None, format!("took {:?} as the separator", char::from(delimiter).to_string())));
+        load.remarks.push((None, format!("took {:?} as the separator", char::from(delimiter).to_string())));
     }
     if has_header || format == Format::Facts {
         return;
@@ -173,7 +174,9 @@ fn remark_on(sample: &Sample, top: usize, has_header: bool, format: Format, load
     }
     let ends_empty = |row: &Row| row.cells.last().is_some_and(|cell| cell.text.is_empty() && !cell.is_quoted);
     if load.schema.arity().is_none() && sample.rows.iter().all(ends_empty) {
-        remark("the rows end in a separator, so the last column is null; a declared relation can leave it out");
+        remark(
+            "the rows end in a separator, so the last column is null; a declared relation can leave it out",
+        );
     }
 }
 
