@@ -140,7 +140,7 @@ impl Database {
         let settled = self.settled.load_full();
         let input = |input: &Predicate| Some((input.clone(), self.known(&settled, input)?.clone()));
         let inputs: Relations = compiled.rules.inputs.iter().filter_map(input).collect();
-        let context = Context { dictionary: &self.dictionary, job, parameters: &[] };
+        let context = Context::new(&self.dictionary, job);
         job.monitor().begin(format!("deriving {}", compiled.rules.definition(0).predicate.name));
         let derived = match self.cache.get(&compiled.source) {
             Some(old) => old.updated(compiled, inputs, context)?,

@@ -48,7 +48,7 @@ impl Prepared {
     pub fn answer(&self, database: &Database, parameters: &[Value], job: &Job) -> Result<Relation> {
         let dictionary = database.dictionary();
         let parameters: SmallVec<[Id; 4]> = parameters.iter().map(|value| dictionary.intern(value)).collect();
-        let context = Context { dictionary, job, parameters: &parameters };
+        let context = Context { parameters: &parameters, ..Context::new(dictionary, job) };
         let cached = self.route.load();
         let attempt = |route: &Route| route.run(database, context);
         let outcome = match cached.as_ref().filter(|route| route.suits(database)) {

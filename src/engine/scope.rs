@@ -51,9 +51,15 @@ pub struct Context<'a> {
     pub dictionary: &'a Dictionary,
     pub job: &'a Job<'a>,
     pub parameters: &'a [Id],
+    /// Whether a join must cost no more than its seed calls for, even if that takes a new index.
+    pub follows_change: bool,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn new(dictionary: &'a Dictionary, job: &'a Job<'a>) -> Self {
+        Context { dictionary, job, parameters: &[], follows_change: false }
+    }
+
     /// A relation of just this row.
     pub fn one_row(&self, row: &[Id]) -> Result<Relation> {
         let stored = if row.is_empty() { vec![Id::NULL] } else { row.to_vec() };

@@ -4,9 +4,8 @@ use super::fixpoint::too_deep;
 use super::per_key::{Moves, Search};
 use crate::engine::plan::Reg;
 use crate::engine::run::Sink;
-use crate::engine::trie::{Marks, View, sort_rows};
+use crate::engine::trie::{Pool, View, sort_rows};
 use crate::error::Result;
-use crate::job::Job;
 use crate::value::Id;
 use std::cell::RefCell;
 
@@ -15,14 +14,8 @@ const WORTH_SORTING: usize = 1 << 12;
 
 #[derive(Default)]
 pub struct Flood {
-    marks: Marks,
-    /// In the order that they were reached.
-    found: Vec<Id>,
+    found: Pool,
     level: Vec<Id>,
-    spare: Vec<Id>,
-    /// What earlier searches found, and how much of all that has been reported.
-    earlier: usize,
-    reported: usize,
 }
 
 impl Search for Flood {
@@ -33,31 +26,22 @@ impl Search for Flood {
         done: impl FnOnce(View),
     ) -> Result<()> {
         let mut level = std::mem::take(&mut this.borrow_mut().level);
-        this.borrow_mut().set(&[], &[], start);
+        this.borrow_mut().found.insert_all(start);
         let (mut expanded, limit) = (0, moves.context.job.limits().max_rounds);
         for depth in 0.. {
-            let mut flood = this.borrow_mut();
             level.clear();
-            level.extend_from_slice(&flood.found[expanded..]);
-            expanded = flood.found.len();
+            level.extend(this.borrow_mut().found.listed()[expanded..].iter().copied());
+            expanded += level.len();
             match &moves.rules.inventive {
                 _ if level.is_empty() => break,
                 Some(rule) if depth > limit => return Err(too_deep(rule, limit)),
-                _ if level.len() >= WORTH_SORTING => sort_rows(&mut level, 1, &mut flood.spare),
+                _ if level.len() >= WORTH_SORTING => sort_rows(&mut level, 1, &mut Vec::new()),
                 _ => {}
             }
-            drop(flood);
-            level.iter().try_for_each(|&id| moves.from([id]))?;
+            moves.apply_to_each(&level)?;
         }
         let flood = &mut *this.borrow_mut();
-        flood.earlier += flood.found.len();
-        if let Some(bits) = flood.marks.take_dense(flood.found.len()) {
-            done(View::Bits(&bits));
-        } else {
-            flood.marks.wipe_sorting(&mut flood.found);
-            done(View::of_rows(&flood.found, 1));
-        }
-        flood.found.clear();
+        flood.found.drain(View::EMPTY, done);
         flood.level = level;
         Ok(())
     }
@@ -66,19 +50,11 @@ impl Search for Flood {
 impl Sink for Flood {
     #[inline]
     fn row(&mut self, registers: &[Id], output: &[Reg]) {
-        if self.marks.insert(registers[output[0]]) {
-            self.found.push(registers[output[0]]);
-        }
+        self.found.insert(registers[output[0]]);
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, _: &[Id], _: &[Reg], set: View) {
-        self.marks.insert_all(set, &mut self.found);
-    }
-
-    fn tidy(&mut self, job: &Job) -> Result<()> {
-        let found = self.earlier + self.found.len();
-        job.monitor().add_facts(found - std::mem::replace(&mut self.reported, found));
-        Ok(())
+        self.found.insert_all(set);
     }
 }

@@ -1,6 +1,6 @@
 //! A body that is run again and again, with the plan that last suited it.
 
-use crate::engine::plan::Plan;
+use crate::engine::plan::{Plan, Start};
 use crate::engine::run::Faults;
 use crate::engine::scope::{Context, Scope};
 use crate::engine::trie::Trie;
@@ -9,7 +9,11 @@ use crate::job::RuleProfile;
 use crate::program::plain::{Part, Rule, Term};
 use arc_swap::ArcSwapOption;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
+
+/// Counting stops here, so that threads which share a join only read it.
+const MOST_COUNTED: u32 = 1 << 16;
 
 pub struct Join {
     /// The rule that it is run for.
@@ -17,11 +21,12 @@ pub struct Join {
     body: Vec<Part>,
     output: Vec<Term>,
     plan: ArcSwapOption<Plan>,
+    runs: AtomicU32,
 }
 
 impl Join {
     pub fn new(rule: &Arc<Rule>, body: Vec<Part>, output: Vec<Term>) -> Join {
-        Join { rule: Arc::clone(rule), body, output, plan: ArcSwapOption::empty() }
+        Join { rule: Arc::clone(rule), body, output, plan: ArcSwapOption::empty(), runs: 0.into() }
     }
 
     pub fn arity(&self) -> usize {
@@ -37,9 +42,10 @@ impl Join {
         faults: &mut Faults,
     ) -> Result<Trie> {
         let started = context.job.monitor().is_profiling().then(Instant::now);
+        let start = self.start(context);
         let (cached, fresh) = (self.plan.load(), std::cell::OnceCell::new());
-        let plan = cached.as_ref().filter(|plan| !plan.is_stale(scope)).unwrap_or_else(|| {
-            let plan = fresh.get_or_init(|| Arc::new(Plan::new(&self.body, &self.output, scope)));
+        let plan = cached.as_ref().filter(|plan| !plan.is_stale(start, scope)).unwrap_or_else(|| {
+            let plan = fresh.get_or_init(|| Arc::new(Plan::new(&self.body, &self.output, start, scope)));
             self.plan.store(Some(Arc::clone(plan)));
             plan
         });
@@ -48,6 +54,19 @@ impl Join {
             profile(&self.rule, started, rows.len(), plan.describe(&self.rule.variables), context);
         }
         Ok(rows)
+    }
+
+    /// A join is expected to run as often again as it has so far, counted in powers of four.
+    #[inline]
+    fn start(&self, context: Context) -> Start {
+        if context.follows_change {
+            return Start::Seed;
+        }
+        let runs = self.runs.load(Relaxed) + 1;
+        if runs < MOST_COUNTED {
+            self.runs.store(runs, Relaxed);
+        }
+        Start::Cheapest { runs: 1 << (runs.ilog2() & !1) }
     }
 }
 

@@ -11,17 +11,17 @@ use crate::engine::run::{Faults, Machine, Sink, inputs_of};
 use crate::engine::scope::{Context, Scope};
 use crate::engine::trie::{Edit, Trie, View, Writer};
 use crate::error::Result;
-use crate::job::Job;
 use crate::program::plain::{Merge, Rule, Term, Var};
 use crate::value::Id;
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 /// After this many facts, the other threads are called in.
 const WORTH_SHARING: usize = 1 << 12;
-const PIECES: usize = 32;
+const PIECES: usize = 256;
 
 /// The state of the search for one key. The rules give it the columns that change.
 pub trait Search: Sink + Sized {
@@ -46,6 +46,7 @@ pub struct Moves<'a, S> {
     pub context: Context<'a>,
     machines: Vec<Mover<'a, S>>,
     key_columns: usize,
+    unreported: usize,
 }
 
 struct Mover<'a, S> {
@@ -115,8 +116,7 @@ struct Keys<'a> {
 impl Keys<'_> {
     fn search_all<S: Search>(&self, new_search: impl Fn() -> S + Sync) -> Result<(Trie, Suspects)> {
         let job = self.context.job;
-        let pieces =
-            if self.key_columns == 0 { vec![Id(0)] } else { self.start.view().cut(Id(0), 2 * PIECES) };
+        let pieces = self.start.view().ranges(if self.key_columns == 0 { 1 } else { PIECES });
         let next = AtomicUsize::new(0);
         let drain = |enough| {
             let outcome = self.search_pieces(&pieces, &next, enough, new_search());
@@ -137,7 +137,7 @@ impl Keys<'_> {
     /// Takes pieces until there is none left, or it has found `enough` facts.
     fn search_pieces<S: Search>(
         &self,
-        pieces: &[Id],
+        pieces: &[Range<Id>],
         next: &AtomicUsize,
         enough: usize,
         search: S,
@@ -152,20 +152,20 @@ impl Keys<'_> {
             }
         };
         let machines = self.moves.iter().zip(self.inputs).map(mover).collect();
-        let mut moves = Moves { rules: self.rules, context: self.context, machines, key_columns };
+        let mut moves =
+            Moves { rules: self.rules, context: self.context, machines, key_columns, unreported: 0 };
         let (mut rows, mut writer, mut group, mut found) =
             (Trie::empty(width), Writer::new(width), Vec::new(), 0);
         while found < enough {
             let at = next.fetch_add(1, Relaxed);
-            let Some(&first) = pieces.get(at) else { break };
+            let Some(piece) = pieces.get(at) else { break };
             if key_columns == 0 {
                 moves.enter(&[])?;
                 S::run(&search, self.start.view(), &mut moves, |all| rows = Trie::from_view(all, width))?;
                 continue;
             }
-            let end = pieces.get(at + 1).copied().unwrap_or(Id(u32::MAX));
             let mut key = Vec::new();
-            self.start.view().each_between(first..end, |id, below| {
+            self.start.view().each_between(piece.clone(), |id, below| {
                 key.splice(.., [id]);
                 below.each_group(key_columns - 1, &mut key, &mut |key, start| {
                     moves.enter(key)?;
@@ -204,17 +204,33 @@ impl<S: Search> Moves<'_, S> {
         Ok(())
     }
 
-    /// Applies every rule to the fact that has `state` after the present key.
+    /// Applies every rule to the fact that has `id` and `value` after the present key.
     #[inline]
-    pub fn from<const COLUMNS: usize>(&mut self, state: [Id; COLUMNS]) -> Result<()> {
+    pub fn apply_to(&mut self, id: Id, value: Id) -> Result<()> {
+        self.expanded(1);
         for Mover { compiled, machine, .. } in self.machines.iter_mut().filter(|mover| mover.applies) {
-            compiled.registers[self.key_columns..]
-                .iter()
-                .zip(state)
-                .for_each(|(&register, id)| machine.registers[register] = id);
-            machine.run(&compiled.stage.steps)?;
+            machine.registers[compiled.registers[self.key_columns + 1]] = value;
+            machine.run_each(compiled.registers[self.key_columns], &[id])?;
         }
         Ok(())
+    }
+
+    /// Applies every rule to the facts that have one of `ids` after the present key.
+    #[inline]
+    pub fn apply_to_each(&mut self, ids: &[Id]) -> Result<()> {
+        self.expanded(ids.len());
+        for Mover { compiled, machine, .. } in self.machines.iter_mut().filter(|mover| mover.applies) {
+            machine.run_each(compiled.registers[self.key_columns], ids)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn expanded(&mut self, facts: usize) {
+        self.unreported += facts;
+        if self.unreported >= WORTH_SHARING {
+            self.context.job.monitor().add_facts(std::mem::take(&mut self.unreported));
+        }
     }
 }
 
@@ -224,12 +240,8 @@ impl<S: Sink> Sink for &RefCell<S> {
         self.borrow_mut().row(registers, output);
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, registers: &[Id], prefix: &[Reg], set: View) {
         self.borrow_mut().set(registers, prefix, set);
-    }
-
-    fn tidy(&mut self, job: &Job) -> Result<()> {
-        self.borrow_mut().tidy(job)
     }
 }

@@ -22,7 +22,8 @@ const NO_PARENT: u32 = u32::MAX;
 pub struct Relax<'a> {
     best: Best,
     dictionary: &'a Dictionary,
-    positions: HashMap<Id, u32>,
+    /// With each position, a copy of the value, as most offers lose and need look no further.
+    positions: HashMap<Id, (u32, Id)>,
     labels: Vec<Label>,
     /// A priority in the high half, and a position in the low.
     heap: BinaryHeap<Reverse<u64>>,
@@ -53,11 +54,13 @@ impl<'a> Relax<'a> {
         if value == Id::NULL {
             return;
         }
-        let position = *self.positions.entry(id).or_insert(self.labels.len() as u32);
-        let expanded_in = match self.labels.get(position as usize) {
-            Some(label) if !is_better(self.best, value, label.value, self.dictionary) => return,
-            label => label.map_or(0, |label| label.expanded_in),
-        };
+        let (position, known) = self.positions.entry(id).or_insert((self.labels.len() as u32, Id::NULL));
+        if *known != Id::NULL && !is_better(self.best, value, *known, self.dictionary) {
+            return;
+        }
+        *known = value;
+        let position = *position;
+        let expanded_in = self.labels.get(position as usize).map_or(0, |label| label.expanded_in);
         let depth = self.labels.get(self.parent as usize).map_or(0, |parent| parent.depth.saturating_add(1));
         let label = Label { id, value, parent: self.parent, depth, expanded_in, is_waiting: true };
         match self.labels.get_mut(position as usize) {
@@ -128,7 +131,7 @@ impl Search for Relax<'_> {
                 _ => {}
             }
             drop(search);
-            moves.from([id, value])?;
+            moves.apply_to(id, value)?;
         }
         let search = &mut *this.borrow_mut();
         let mut rows: Vec<Id> = search.labels.drain(..).flat_map(|label| [label.id, label.value]).collect();
@@ -137,7 +140,6 @@ impl Search for Relax<'_> {
         search.positions.shrink_to(rows.len());
         (search.pass, search.parent) = (1, NO_PARENT);
         sort_rows(&mut rows, 2, &mut Vec::new());
-        moves.context.job.monitor().add_facts(rows.len() / 2);
         done(View::of_rows(&rows, 2));
         Ok(())
     }

@@ -107,7 +107,14 @@ impl Derived {
         let old = ranked.as_ref().unwrap_or(self);
         let (mut doomed, patience) = (0, old.cost.mul_f64(SHARE_OF_FRESH_START).max(LEAST_PATIENCE));
         let updated = context.job.within(patience, |job| {
-            Update::new(old, compiled, inputs.clone(), &changes, Context { job, ..context }).run(&mut doomed)
+            Update::new(
+                old,
+                compiled,
+                inputs.clone(),
+                &changes,
+                Context { job, follows_change: true, ..context },
+            )
+            .run(&mut doomed)
         })?;
         let mut new = match updated.flatten() {
             Some(updated) => updated,

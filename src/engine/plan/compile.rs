@@ -5,6 +5,7 @@
 //! worst-case optimal, and a binding is dropped as soon as any atom rules it out.
 
 use super::access::{self, Need, Use};
+use super::order::Start;
 use super::step::Input;
 use super::{Cursor, Reg, SetOf, Stage, Step, order, segment};
 use crate::engine::scope::Scope;
@@ -111,7 +112,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn in_order(&self, body: &[Part], given: &VarSet, wanted: &VarSet) -> Vec<Part> {
-        order::best(body, given, wanted, None, self.scope)
+        order::best(body, given, wanted, Start::ONCE, self.scope)
             .iter()
             .map(|placed| body[placed.part].clone())
             .collect()
@@ -204,7 +205,16 @@ impl<'a> Compiler<'a> {
     fn fill_and_end(&mut self, nest: &mut Nest, parts: &[Part], wanted: &VarSet) -> Step {
         let settled = self.fill(nest, parts, wanted);
         if let Some(set) = nest.set {
-            return Step::Set(self.set_of(nest, parts, set));
+            let set = self.set_of(nest, parts, set);
+            return match (nest.steps.last(), &*set.present) {
+                (Some(&Step::Seek { from, to, key }), &[only])
+                    if only == to && set.absent.is_empty() && set.except.is_empty() =>
+                {
+                    nest.steps.pop();
+                    Step::SetBelow { from, key }
+                }
+                _ => Step::Set(set),
+            };
         }
         // Stopping at the first match must not decide whether a fault is met.
         let tail = &nest.steps[settled.unwrap_or(nest.steps.len())..];

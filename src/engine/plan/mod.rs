@@ -11,10 +11,11 @@ mod segment;
 mod step;
 
 pub use compile::Compiler;
+pub use order::Start;
 pub use segment::{Method, PREVIOUS, Segment};
 pub use step::{AggregateStep, Calc, Cursor, Gather, Items, Reg, SetOf, Shape, Site, Stage, Step};
 
-use super::scope::{SEED, Scope};
+use super::scope::Scope;
 use crate::program::plain::{Part, Predicate, Term, VarSet};
 
 /// Sizes count as this much larger when they are compared, so that small ones never call for a new plan.
@@ -25,25 +26,25 @@ pub struct Plan {
     /// Each reads what the one before gave, as [`PREVIOUS`].
     pub segments: Vec<Segment>,
     sizes: Vec<(Predicate, usize)>,
+    start: Start,
 }
 
 impl Plan {
-    /// An atom of [`SEED`] always comes first.
-    pub fn new(body: &[Part], output: &[Term], scope: &dyn Scope) -> Plan {
+    pub fn new(body: &[Part], output: &[Term], start: Start, scope: &dyn Scope) -> Plan {
         let wanted: VarSet = output.iter().filter_map(Term::var).collect();
-        let seed = body.iter().position(|part| matches!(part, Part::Atom(atom) if atom.predicate == SEED));
-        let placed = order::best(body, &VarSet::default(), &wanted, seed, scope);
+        let placed = order::best(body, &VarSet::default(), &wanted, start, scope);
         let atoms = body.iter().flat_map(Part::atoms);
         let sizes = atoms.map(|atom| (atom.predicate.clone(), scope.len(&atom.predicate))).collect();
-        Plan { segments: segment::cut(body, &placed, output), sizes }
+        Plan { segments: segment::cut(body, &placed, output), sizes, start }
     }
 
-    /// Whether a relation has grown or shrunk fourfold since it was made.
-    pub fn is_stale(&self, scope: &dyn Scope) -> bool {
-        self.sizes.iter().any(|(predicate, then)| {
-            let (then, now) = (then + SIZE_SLACK, scope.len(predicate) + SIZE_SLACK);
-            now > 4 * then || then > 4 * now
-        })
+    /// Whether a relation has grown or shrunk fourfold since it was made, or it was made for another start.
+    pub fn is_stale(&self, start: Start, scope: &dyn Scope) -> bool {
+        start != self.start
+            || self.sizes.iter().any(|(predicate, then)| {
+                let (then, now) = (then + SIZE_SLACK, scope.len(predicate) + SIZE_SLACK);
+                now > 4 * then || then > 4 * now
+            })
     }
 
     /// The joins in the order that they ran, for a profile.

@@ -1,6 +1,6 @@
 //! Puts the parts of a body in order, greedily, by estimates of how many rows each leaves.
 
-use crate::engine::scope::Scope;
+use crate::engine::scope::{SEED, Scope};
 use crate::program::plain::{Atom, Collection, Expr, Part, Term, Var, VarSet};
 use crate::value::Value;
 use hashbrown::HashMap;
@@ -10,6 +10,8 @@ const MOST_STARTS: usize = 6;
 /// Guesses, where nothing better is known.
 const ITEMS_IN_A_COLLECTION: f64 = 30.0;
 const SHARE_PASSING_A_TEST: f64 = 0.5;
+/// What it costs to put a row in an index, where reading one costs 1.
+const COST_OF_INDEXING: f64 = 8.0;
 
 /// A part, at its place in the order.
 #[derive(Clone, Copy)]
@@ -21,21 +23,39 @@ pub struct Placed {
     pub rows: f64,
     /// How many of those are expected to differ in the variables that are still needed.
     pub distinct: f64,
+    /// The share of the rows before it for which it is expected to have any match.
+    pub matching: f64,
+}
+
+/// How the first part is chosen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    /// The atom of [`SEED`], whatever indexes that calls for.
+    Seed,
+    /// By cost, with that of a new index spread over this many runs.
+    Cheapest { runs: u32 },
+}
+
+impl Start {
+    pub const ONCE: Start = Start::Cheapest { runs: 1 };
 }
 
 /// `given` are bound beforehand, and `wanted` are needed afterwards.
-pub fn best(
-    parts: &[Part],
-    given: &VarSet,
-    wanted: &VarSet,
-    first: Option<usize>,
-    scope: &dyn Scope,
-) -> Vec<Placed> {
-    let body = Body::new(parts, wanted, scope);
+pub fn best(parts: &[Part], given: &VarSet, wanted: &VarSet, start: Start, scope: &dyn Scope) -> Vec<Placed> {
+    let runs = if let Start::Cheapest { runs } = start { runs } else { u32::MAX };
+    let body = Body {
+        parts,
+        vars: parts.iter().map(Part::vars).collect(),
+        wanted,
+        needed: needed(parts, wanted),
+        scope,
+        runs,
+    };
     let atoms: Vec<usize> = (0..parts.len()).filter(|&at| matches!(parts[at], Part::Atom(_))).collect();
-    let mut starts = vec![first];
-    if first.is_none() && (2..=MOST_STARTS).contains(&atoms.len()) {
-        starts.extend(atoms.into_iter().map(Some));
+    let seed = parts.iter().position(|part| matches!(part, Part::Atom(atom) if atom.predicate == SEED));
+    let mut starts = vec![seed];
+    if (seed.is_none() || start != Start::Seed) && (2..=MOST_STARTS).contains(&atoms.len()) {
+        starts.extend(atoms.into_iter().map(Some).filter(|&start| start != seed));
     }
     let orders = starts.into_iter().map(|start| body.greedy(given, start));
     orders.min_by(|a, b| a.cost.total_cmp(&b.cost)).map(|search| search.placed).unwrap_or_default()
@@ -61,6 +81,7 @@ struct Body<'a> {
     wanted: &'a VarSet,
     needed: VarSet,
     scope: &'a dyn Scope,
+    runs: u32,
 }
 
 struct Search {
@@ -74,17 +95,7 @@ struct Search {
     cost: f64,
 }
 
-impl<'a> Body<'a> {
-    fn new(parts: &'a [Part], wanted: &'a VarSet, scope: &'a dyn Scope) -> Self {
-        Body {
-            parts,
-            vars: parts.iter().map(Part::vars).collect(),
-            wanted,
-            needed: needed(parts, wanted),
-            scope,
-        }
-    }
-
+impl Body<'_> {
     fn greedy(&self, given: &VarSet, mut start: Option<usize>) -> Search {
         let mut uses = HashMap::new();
         self.vars.iter().flat_map(VarSet::iter).for_each(|var| *uses.entry(var).or_default() += 1);
@@ -129,6 +140,7 @@ impl<'a> Body<'a> {
 
     fn place(&self, at: usize, search: &mut Search) {
         let (expands, fan_out) = (self.expands(at, &search.bound), self.fan_out(at, search));
+        let mut matching: f64 = 1.0;
         search.cost += search.rows * (1.0 + fan_out);
         if let Part::Atom(atom) = &self.parts[at] {
             search.cost += self.cost_of_index(atom, &search.bound);
@@ -136,6 +148,7 @@ impl<'a> Body<'a> {
                 atom.terms.iter().enumerate().filter_map(|(column, term)| Some((column, term.var()?)))
             {
                 let values = self.values_in(atom, column);
+                matching = matching.min(search.values.get(&var).map_or(1.0, |known| values / known));
                 search.values.entry(var).and_modify(|known| *known = known.min(values)).or_insert(values);
             }
         }
@@ -146,10 +159,12 @@ impl<'a> Body<'a> {
         }
         let is_live =
             |var: &Var| self.wanted.contains(*var) || search.uses.get(var).is_some_and(|&uses| uses > 0);
-        let live = search.bound.iter().filter(is_live);
-        let distinct =
-            rows.min(live.map(|var| search.values.get(&var).copied().unwrap_or(rows.max(1.0))).product());
-        search.placed.push(Placed { part: at, expands, rows, distinct });
+        let values = |var| search.values.get(&var).copied().unwrap_or(rows.max(1.0));
+        let distinct = match search.bound.iter().all(|var| is_live(&var)) {
+            true => rows,
+            false => rows.min(search.bound.iter().filter(is_live).map(values).product()),
+        };
+        search.placed.push(Placed { part: at, expands, rows, distinct, matching });
         search.rows = distinct;
     }
 
@@ -184,13 +199,13 @@ impl<'a> Body<'a> {
         relation.map_or(1.0, |relation| (relation.len() as f64 / relation.fan_out(column)).max(1.0))
     }
 
-    /// Building an index costs a few times as much as reading it.
     fn cost_of_index(&self, atom: &Atom, bound: &VarSet) -> f64 {
         let Some(relation) = self.scope.get(&atom.predicate) else { return 0.0 };
         let is_bound = |term: &Term| term.var().is_none_or(|var| bound.contains(var));
         let leads = |order: &[u32]| atom.terms.get(order[0] as usize).is_none_or(is_bound);
         let exists = !atom.terms.iter().any(is_bound) || relation.indexes().any(|index| leads(&index.order));
-        if exists { 0.0 } else { 2.0 * relation.len() as f64 }
+        let runs = if atom.predicate == SEED { 1 } else { self.runs };
+        if exists { 0.0 } else { COST_OF_INDEXING * relation.len() as f64 / f64::from(runs) }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::engine::scope::{Scope, atom, temporary};
 use crate::program::plain::{Atom, Expr, Part, Predicate, Term, Var, VarSet};
 use crate::value::{Comparison, Dictionary, Value};
 use arcstr::ArcStr;
+use std::ops::RangeFrom;
 use std::sync::OnceLock;
 
 /// What the segment before gave.
@@ -53,15 +54,18 @@ pub fn cut(body: &[Part], placed: &[Placed], output: &[Term]) -> Vec<Segment> {
         live_from[at] = live_from[at + 1].iter().chain(body[step.part].vars()).collect();
     }
     let (mut segments, mut parts, mut bound) = (Vec::new(), Vec::new(), VarSet::default());
+    let mut unused = body.iter().map(Part::variables_end).max().unwrap_or(0)..;
     let (mut loops, mut peak) = (0, 0.0);
     for (at, step) in placed.iter().enumerate() {
         let is_costly = step.expands || matches!(body[step.part], Part::Aggregate(_));
         if let Some(before) = at.checked_sub(1).map(|before| placed[before]).filter(|_| is_costly) {
             let has_dead = bound.iter().any(|var| needed.contains(var) && !live_from[at].contains(var));
-            let is_wide =
-                |part: &Part| matches!(part, Part::Atom(atom) if atom.terms.len() > access::WIDEST_NARROW);
-            let repeats = has_dead || (parts.iter().any(is_wide) && before.rows > 2.0 * before.distinct);
+            let repeats = has_dead || before.rows > 2.0 * before.distinct;
             if (repeats && before.rows >= FEWEST_TO_CUT) || loops >= MOST_LOOPS {
+                // Rows that the next atom has nothing for are better not stored at all.
+                if let (Part::Atom(next), true) = (&body[step.part], step.matching < 0.5) {
+                    parts.push(loosened(next, |var| !bound.contains(var), &mut unused));
+                }
                 bound = bound.iter().filter(|&var| live_from[at].contains(var)).collect();
                 let kept = in_output_order(&bound, output);
                 let next = vec![atom(&PREVIOUS, kept.clone())];
@@ -76,6 +80,15 @@ pub fn cut(body: &[Part], placed: &[Placed], output: &[Term]) -> Vec<Segment> {
     }
     segments.push(Segment::new(parts, output.to_vec(), peak, 0));
     segments
+}
+
+/// The atom with a new variable in each place of those that are to be left open.
+fn loosened(of: &Atom, is_open: impl Fn(Var) -> bool, unused: &mut RangeFrom<u32>) -> Part {
+    let loosen = |term: &Term| {
+        let fresh = term.var().filter(|&var| is_open(var)).and_then(|_| unused.next());
+        fresh.map_or_else(|| term.clone(), |fresh| Term::Var(Var(fresh)))
+    };
+    atom(&of.predicate, of.terms.iter().map(loosen))
 }
 
 /// Those in the output's prefix come first, so that later loops give it in order, and its last comes last,
@@ -131,15 +144,7 @@ impl Segment {
         // An atom of the set still has to match, but each with a variable of its own.
         let mut unused = self.parts.iter().map(Part::variables_end).max().unwrap_or(0)..;
         let loosen = |part: &Part| match part {
-            Part::Atom(Atom { predicate, terms }) => {
-                let loose =
-                    |term: &Term| term.var().filter(|&var| var == set).and_then(|_| unused.next()).map(Var);
-                let loose: Vec<_> = terms.iter().map(loose).collect();
-                Some(atom(
-                    predicate,
-                    terms.iter().zip(loose).map(|(term, var)| var.map_or(term.clone(), Term::Var)),
-                ))
-            }
+            Part::Atom(atom) => Some(loosened(atom, |var| var == set, &mut unused)),
             _ => (!part.vars().contains(set)).then(|| part.clone()),
         };
         let links = self.parts.iter().filter_map(loosen).collect();

@@ -8,7 +8,7 @@ mod statistics;
 pub use census::Kinds;
 pub use rows::Rows;
 
-use super::trie::{Collector, Edit, Trie};
+use super::trie::{Edit, Trie};
 use crate::error::Result;
 use crate::job::Job;
 use crate::value::Id;
@@ -146,7 +146,8 @@ impl Relation {
             return Ok(trie);
         }
         // Two threads may both build it, so that neither ever waits for the other.
-        Ok(self.keep_index(order, self.reordered(order, job)?))
+        let places: Vec<usize> = order.iter().map(|&column| place_of(self.order(), column)).collect();
+        Ok(self.keep_index(order, self.trie().reordered(&places, job)?))
     }
 
     /// Gives each of two versions the indexes that only the other has, so that neither is built again.
@@ -172,17 +173,6 @@ impl Relation {
             link = link.next.get_or_init(new);
         }
         &link.trie
-    }
-
-    fn reordered(&self, order: &[u32], job: &Job) -> Result<Trie> {
-        let width = order.len();
-        let places: Order = order.iter().map(|column| place_of(self.order(), *column) as u32).collect();
-        let mut collector = Collector::new(width);
-        let flow = self.trie().view().each_row(width, &mut Vec::new(), &mut |row| {
-            places.iter().for_each(|&place| collector.rows.push(row[place as usize]));
-            collector.tidy(job).map_or_else(std::ops::ControlFlow::Break, std::ops::ControlFlow::Continue)
-        });
-        flow.break_value().map_or_else(|| collector.finish(job), Err)
     }
 
     pub(super) fn edit(&mut self, edit: Edit, rows: &Relation, job: &Job) -> Result<()> {

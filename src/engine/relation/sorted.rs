@@ -1,7 +1,7 @@
 //! The rows of a relation in the order of their values.
 
 use super::{Relation, natural_order};
-use crate::engine::trie::{Marks, Trie};
+use crate::engine::trie::{Pool, Trie, View};
 use crate::error::Result;
 use crate::job::Job;
 use crate::program::plain::SortKey;
@@ -132,9 +132,9 @@ struct Ranks {
 
 impl Ranks {
     fn of(ids: &[Id], dictionary: &Dictionary, job: &Job) -> Result<Ranks> {
-        let mut seen = Marks::default();
-        let mut distinct: Vec<Id> = ids.iter().copied().filter(|&id| seen.insert(id)).collect();
-        seen.wipe_sorting(&mut distinct);
+        let (mut seen, mut distinct) = (Pool::default(), Vec::new());
+        ids.iter().for_each(|&id| seen.insert(id));
+        seen.drain(View::EMPTY, |ids| ids.append_keys(&mut distinct));
         let compare = |a: &Id, b: &Id| dictionary.compare(*a, *b);
         job.map(distinct.chunks_mut(CHUNK).collect(), |run| Ok(run.sort_unstable_by(compare)))?;
         // A stable sort only merges the runs that it finds; doing so in steps keeps it interruptible.

@@ -43,9 +43,9 @@ pub(super) enum Stop {
 pub(super) type Flow = ControlFlow<Stop>;
 
 pub struct Machine<'a, S> {
-    pub registers: SmallVec<[Id; 16]>,
+    pub registers: Vec<Id>,
     pub sink: S,
-    pub(super) cursors: SmallVec<[View<'a>; 8]>,
+    pub(super) cursors: Vec<View<'a>>,
     pub(super) stage: &'a Stage,
     pub(super) context: Context<'a>,
     pub(super) log: Log,
@@ -79,12 +79,12 @@ pub fn inputs_of<'a>(stage: &Stage, scope: &'a dyn Scope, job: &Job) -> Result<S
 impl<'a, S: Sink> Machine<'a, S> {
     #[inline]
     pub fn new(stage: &'a Stage, inputs: &[View<'a>], context: Context<'a>, sink: S) -> Self {
-        let mut registers = SmallVec::from_slice(&stage.registers);
+        let mut registers = stage.registers.clone();
         stage
             .parameters
             .iter()
             .for_each(|&(number, register)| registers[register] = context.parameters[number]);
-        let mut cursors = SmallVec::from_elem(View::EMPTY, stage.cursors);
+        let mut cursors = vec![View::EMPTY; stage.cursors];
         stage.inputs.iter().zip(inputs).for_each(|(input, &view)| cursors[input.cursor] = view);
         Machine {
             registers,
@@ -110,6 +110,23 @@ impl<'a, S: Sink> Machine<'a, S> {
             Break(Stop::Failed) => self.failure.take().map_or(Ok(false), Err),
             flow => Ok(flow == Break(Stop::Found)),
         }
+    }
+
+    /// Runs the stage once with each of `ids` in a register.
+    pub fn run_each(&mut self, register: Reg, ids: &[Id]) -> Result<()> {
+        let steps = self.stage.steps.as_slice();
+        let _ = self.spend(ids.len()).is_continue()
+            && match *steps {
+                [Step::SetBelow { from, key }] if key == register => {
+                    ids.iter().try_for_each(|&id| self.give_set_below(from, id))
+                }
+                _ => ids.iter().try_for_each(|&id| {
+                    self.registers[register] = id;
+                    self.step(steps)
+                }),
+            }
+            .is_continue();
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Gives the first id of each piece of the outermost loop that it has left undone.
@@ -175,6 +192,7 @@ impl<'a, S: Sink> Machine<'a, S> {
                     false
                 }
                 Step::Set(set) => return self.give_set(set),
+                &Step::SetBelow { from, key } => return self.give_set_below(from, self.registers[key]),
             };
             if !passes {
                 break;
@@ -253,6 +271,13 @@ impl<'a, S: Sink> Machine<'a, S> {
         self.step(rest)
     }
 
+    #[inline(always)]
+    fn give_set_below(&mut self, from: Cursor, key: Id) -> Flow {
+        let Some(set) = self.cursors[from].child(key) else { return Continue(()) };
+        self.sink.set(&self.registers, &self.stage.output[..self.stage.output.len() - 1], set);
+        self.spend(set.len())
+    }
+
     #[inline]
     fn give_set(&mut self, set: &SetOf) -> Flow {
         let prefix = &self.stage.output[..self.stage.output.len() - 1];
@@ -276,10 +301,11 @@ impl<'a, S: Sink> Machine<'a, S> {
         filtered.clear();
         cursors[smallest].append_keys(filtered);
         let work = filtered.len();
-        for &cursor in set.present.iter().filter(|&&cursor| cursor != smallest) {
-            cursors[cursor].sift(filtered, true);
+        let others = set.present.iter().filter(|&&cursor| cursor != smallest).map(|&cursor| (cursor, true));
+        for (cursor, keep_present) in others.chain(set.absent.iter().map(|&cursor| (cursor, false))) {
+            let kept = cursors[cursor].sift(filtered, keep_present);
+            filtered.truncate(kept);
         }
-        set.absent.iter().for_each(|&cursor| cursors[cursor].sift(filtered, false));
         for &register in &set.except {
             if let Ok(at) = filtered.binary_search(&registers[register]) {
                 filtered.remove(at);

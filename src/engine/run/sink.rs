@@ -2,11 +2,10 @@
 
 use super::machine::Sink;
 use crate::engine::plan::Reg;
-use crate::engine::trie::{Collector, Marks, Trie, View, Writer};
+use crate::engine::trie::{Collector, Pool, Trie, View, Writer};
 use crate::error::Result;
 use crate::job::Job;
 use crate::value::Id;
-use smallvec::SmallVec;
 
 /// For rows in any order.
 pub struct Scattered {
@@ -41,13 +40,10 @@ impl Sink for Scattered {
 /// For rows that come in the order of their prefix. The set under each prefix is united in scratch, so
 /// repeats cost a bit test, and only what is new is ever sorted or stored.
 pub struct Ordered<'a> {
-    width: usize,
     known: View<'a>,
-    prefix: SmallVec<[Id; 4]>,
-    /// The ids under the prefix. Until a second set comes they are sorted, and not marked.
-    ids: Vec<Id>,
-    marks: Marks,
-    is_marked: bool,
+    prefix: Box<[Id]>,
+    /// The ids under the prefix.
+    ids: Pool,
     /// The rows under the prefix's first id, where there are more than two columns.
     group: Vec<Id>,
     writer: Writer,
@@ -57,29 +53,21 @@ pub struct Ordered<'a> {
 impl<'a> Ordered<'a> {
     #[inline]
     pub fn new(width: usize, known: View<'a>) -> Self {
-        Ordered {
-            width,
-            known,
-            prefix: SmallVec::from_elem(Id(0), width - 1),
-            ids: Vec::new(),
-            marks: Marks::default(),
-            is_marked: false,
-            group: Vec::new(),
-            writer: Writer::new(width),
-            unreported: 0,
-        }
+        let (prefix, writer) = (vec![Id(0); width - 1].into(), Writer::new(width));
+        Ordered { known, prefix, ids: Pool::default(), group: Vec::new(), writer, unreported: 0 }
     }
 
     pub fn finish(mut self) -> Trie {
-        if self.width == 1 {
-            self.settle();
-            return Trie::from_view(View::of_rows(&self.ids, 1), 1);
+        if self.prefix.is_empty() {
+            let mut rows = Trie::empty(1);
+            self.ids.drain(self.known, |ids| rows = Trie::from_view(ids, 1));
+            return rows;
         }
         self.write(true);
         self.writer.finish()
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_to(&mut self, registers: &[Id], prefix: &[Reg]) {
         if prefix.iter().zip(&self.prefix).any(|(&register, &id)| registers[register] != id) {
             self.write(registers[prefix[0]] != self.prefix[0]);
@@ -87,64 +75,36 @@ impl<'a> Ordered<'a> {
         }
     }
 
-    #[inline]
-    fn mark(&mut self) {
-        if !self.is_marked {
-            self.ids.iter().for_each(|&id| _ = self.marks.insert(id));
-            self.is_marked = true;
-        }
-    }
-
-    /// Leaves `ids` sorted and without the known ones, and the marks empty.
-    fn settle(&mut self) {
-        let known = self.known.descend(&self.prefix).unwrap_or(View::EMPTY);
-        if !std::mem::take(&mut self.is_marked) {
-            return known.sift(&mut self.ids, false);
-        }
-        self.marks.subtract(&mut self.ids, known);
-        self.marks.wipe_sorting(&mut self.ids);
-    }
-
+    #[inline(never)]
     fn write(&mut self, ends_group: bool) {
         if !self.ids.is_empty() {
-            self.settle();
-            self.unreported += self.ids.len();
-            match self.prefix.as_slice() {
-                _ if self.ids.is_empty() => {}
-                &[key] => self.writer.push(key, View::of_rows(&self.ids, 1)),
-                prefix => View::of_rows(&self.ids, 1).append_rows(1, &prefix[1..], &mut self.group),
-            }
-            self.ids.clear();
+            self.ids.drain(self.known.descend(&self.prefix).unwrap_or(View::EMPTY), |ids| {
+                self.unreported += ids.len();
+                match &*self.prefix {
+                    &[key] => self.writer.push(key, ids),
+                    prefix => ids.append_rows(1, &prefix[1..], &mut self.group),
+                }
+            });
         }
         if ends_group && !self.group.is_empty() {
-            self.writer.push(self.prefix[0], View::of_rows(&self.group, self.width - 1));
+            self.writer.push(self.prefix[0], View::of_rows(&self.group, self.prefix.len()));
             self.group.clear();
         }
     }
 }
 
-impl<'a> Sink for Ordered<'a> {
+impl Sink for Ordered<'_> {
     #[inline]
     fn row(&mut self, registers: &[Id], output: &[Reg]) {
-        let (prefix, id) = (&output[..self.width - 1], registers[output[self.width - 1]]);
-        self.move_to(registers, prefix);
-        if !self.is_marked && self.ids.last().is_none_or(|&last| last < id) {
-            return self.ids.push(id);
-        }
-        self.mark();
-        if self.marks.insert(id) {
-            self.ids.push(id);
-        }
+        let last = self.prefix.len();
+        self.move_to(registers, &output[..last]);
+        self.ids.insert(registers[output[last]]);
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, registers: &[Id], prefix: &[Reg], set: View) {
         self.move_to(registers, prefix);
-        if self.ids.is_empty() && !self.is_marked {
-            return set.append_keys(&mut self.ids);
-        }
-        self.mark();
-        self.marks.insert_all(set, &mut self.ids);
+        self.ids.insert_unlisted(set);
     }
 
     fn tidy(&mut self, job: &Job) -> Result<()> {

@@ -1,30 +1,60 @@
-//! Bitmaps over a span of ids: one form to store, and one to work in.
+//! Bitmaps over a span of ids.
 
-use super::{View, ones, retain};
+use super::ones;
 use crate::value::Id;
 use std::ops::{Range, RangeInclusive};
 
 /// Words of bits that start anywhere in the range of ids.
 #[derive(Clone, Default)]
-struct Span {
+pub(super) struct Span {
     first: u32,
-    words: Vec<u64>,
+    pub words: Vec<u64>,
 }
 
 impl Span {
     #[inline]
-    fn word(&self, at: u32) -> u64 {
+    pub fn word(&self, at: u32) -> u64 {
         self.words.get(at.wrapping_sub(self.first) as usize).copied().unwrap_or(0)
     }
 
-    fn range(&self) -> Range<u32> {
+    pub fn range(&self) -> Range<u32> {
         self.first..self.first + self.words.len() as u32
     }
 
     #[inline]
-    fn cover(&mut self, words: Range<u32>, slack: u32) {
+    pub fn cover(&mut self, words: Range<u32>, slack: u32) {
         if words.start < self.first || words.end > self.range().end {
             self.grow(words, slack);
+        }
+    }
+
+    /// Leaves room to grow, as suits scratch.
+    #[inline]
+    pub fn cover_amply(&mut self, words: Range<u32>) {
+        self.cover(words, self.words.len() as u32 / 4);
+    }
+
+    /// How many words it would have if it covered these too.
+    #[inline]
+    pub fn words_with(&self, other: Range<u32>) -> usize {
+        let own = if self.words.is_empty() { other.clone() } else { self.range() };
+        (own.end.max(other.end) - own.start.min(other.start)) as usize
+    }
+
+    /// Sets the bit of a covered id, and tells whether it was clear.
+    #[inline(always)]
+    pub fn marker(&mut self) -> impl FnMut(Id) -> bool {
+        let (first, words) = (self.first, self.words.as_mut_slice());
+        move |id| {
+            let word = &mut words[(word_of(id) - first) as usize];
+            std::mem::replace(word, *word | bit_of(id)) & bit_of(id) == 0
+        }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: Id) {
+        if let Some(word) = self.words.get_mut(word_of(id).wrapping_sub(self.first) as usize) {
+            *word &= !bit_of(id);
         }
     }
 
@@ -38,40 +68,40 @@ impl Span {
         *self = Span { first: start, words };
     }
 
-    fn slice_mut(&mut self, words: Range<u32>) -> &mut [u64] {
+    pub fn slice_mut(&mut self, words: Range<u32>) -> &mut [u64] {
         &mut self.words[(words.start - self.first) as usize..(words.end - self.first) as usize]
     }
 
     #[inline]
-    fn word_mut(&mut self, id: Id) -> &mut u64 {
+    pub fn word_mut(&mut self, id: Id) -> &mut u64 {
         &mut self.words[(word_of(id) - self.first) as usize]
     }
 }
 
 #[inline]
-fn word_of(id: Id) -> u32 {
+pub(super) fn word_of(id: Id) -> u32 {
     id.0 >> 6
 }
 
 #[inline]
-fn bit_of(id: Id) -> u64 {
+pub(super) fn bit_of(id: Id) -> u64 {
     1 << (id.0 & 63)
 }
 
 #[inline]
-fn words_of(first: Id, last: Id) -> Range<u32> {
+pub(super) fn words_of(first: Id, last: Id) -> Range<u32> {
     word_of(first)..word_of(last) + 1
 }
 
 #[inline]
-fn ids_of(word: u32, bits: u64) -> impl Iterator<Item = Id> {
+pub(super) fn ids_of(word: u32, bits: u64) -> impl Iterator<Item = Id> {
     ones(bits).map(move |bit| Id(word << 6 | bit))
 }
 
 /// A dense set.
 #[derive(Clone)]
 pub struct Bits {
-    span: Span,
+    pub(super) span: Span,
     len: usize,
 }
 
@@ -114,12 +144,20 @@ impl Bits {
 
     /// Whether it stays dense enough with `more` ids in this range. The slack keeps a set from flapping.
     pub(super) fn has_room(&self, more: usize, ids: Option<RangeInclusive<Id>>) -> bool {
-        let own = self.span.range();
-        let other = ids.map_or(own.clone(), |ids| words_of(*ids.start(), *ids.end()));
-        Bits::suits_words(
-            2 * (self.len + more),
-            (own.end.max(other.end) - own.start.min(other.start)) as usize,
-        )
+        let other = ids.map_or(self.span.range(), |ids| words_of(*ids.start(), *ids.end()));
+        Bits::suits_words(2 * (self.len + more), self.span.words_with(other))
+    }
+
+    /// Moves scratch marks into a bitmap, if that is the form for them.
+    pub(super) fn take_if_dense(marks: &mut Span) -> Option<Bits> {
+        let is_set = |&word: &u64| word != 0;
+        let (start, end) = (marks.words.iter().position(is_set)?, marks.words.iter().rposition(is_set)?);
+        let words = &mut marks.words[start..=end];
+        let len = words.iter().map(|word| word.count_ones() as usize).sum();
+        Bits::suits_words(len, words.len()).then_some(())?;
+        let span = Span { first: marks.first + start as u32, words: words.to_vec() };
+        words.fill(0);
+        Some(Bits { span, len })
     }
 
     pub(super) fn bounds(&self) -> RangeInclusive<Id> {
@@ -130,11 +168,8 @@ impl Bits {
     pub(super) fn insert_sorted(&mut self, ids: &[Id]) {
         let (Some(&first), Some(&last)) = (ids.first(), ids.last()) else { return };
         self.span.cover(words_of(first, last), self.span.words.len() as u32 / 16);
-        for &id in ids {
-            let word = self.span.word_mut(id);
-            self.len += usize::from(*word & bit_of(id) == 0);
-            *word |= bit_of(id);
-        }
+        let mut mark = self.span.marker();
+        self.len += ids.iter().filter(|&&id| mark(id)).count();
     }
 
     pub(super) fn remove_each(&mut self, ids: &[Id]) {
@@ -159,134 +194,5 @@ impl Bits {
             self.len -= (*word & other.span.word(at)).count_ones() as usize;
             *word &= !other.span.word(at);
         }
-    }
-}
-
-/// A scratch set. Emptying it costs what it holds, not what it spans.
-#[derive(Default)]
-pub struct Marks {
-    span: Span,
-}
-
-impl Marks {
-    #[inline]
-    pub fn contains(&self, id: Id) -> bool {
-        self.span.word(word_of(id)) & bit_of(id) != 0
-    }
-
-    /// Whether it was new.
-    #[inline]
-    pub fn insert(&mut self, id: Id) -> bool {
-        self.cover(words_of(id, id));
-        let word = self.span.word_mut(id);
-        let is_new = *word & bit_of(id) == 0;
-        *word |= bit_of(id);
-        is_new
-    }
-
-    /// Marks the ids that come next in `set`, and appends those that were new to `fresh`.
-    #[inline]
-    pub fn insert_all(&mut self, set: View, fresh: &mut Vec<Id>) {
-        match (set, set.as_slice()) {
-            (_, Some(ids)) => self.insert_sorted(ids, fresh),
-            (View::Bits(bits), _) => self.insert_bits(bits, fresh),
-            _ => self.insert_keys(set, fresh),
-        }
-    }
-
-    /// Takes what comes next in `set` out of itself and out of `ids`, which are all that it holds.
-    pub fn subtract(&mut self, ids: &mut Vec<Id>, set: View) {
-        match (set, set.as_slice()) {
-            (_, Some([])) => return,
-            (_, Some(others)) if others.len() <= 16 * ids.len() => {
-                others.iter().for_each(|&id| self.remove(id))
-            }
-            (View::Bits(bits), _) if bits.span.words.len() <= ids.len() => {
-                self.cover(bits.span.range());
-                self.span
-                    .slice_mut(bits.span.range())
-                    .iter_mut()
-                    .zip(&bits.span.words)
-                    .for_each(|(word, bits)| *word &= !bits);
-            }
-            _ => ids.iter().filter(|&&id| set.child(id).is_some()).for_each(|&id| self.remove(id)),
-        }
-        retain(ids, |id| self.contains(id));
-    }
-
-    #[inline]
-    fn remove(&mut self, id: Id) {
-        if let Some(word) = self.span.words.get_mut(word_of(id).wrapping_sub(self.span.first) as usize) {
-            *word &= !bit_of(id);
-        }
-    }
-
-    #[inline(never)]
-    fn insert_keys(&mut self, set: View, fresh: &mut Vec<Id>) {
-        set.for_each(|id, _| fresh.extend(self.insert(id).then_some(id)));
-    }
-
-    #[inline]
-    fn insert_sorted(&mut self, ids: &[Id], fresh: &mut Vec<Id>) {
-        let (Some(&first), Some(&last)) = (ids.first(), ids.last()) else { return };
-        self.cover(words_of(first, last));
-        let mut len = fresh.len();
-        fresh.resize(len + ids.len(), Id(0));
-        let (Span { first, words }, slots) = (&mut self.span, fresh.as_mut_slice());
-        // Whether an id is new is unpredictable, so this stores it either way rather than branch.
-        for &id in ids {
-            let word = &mut words[(word_of(id) - *first) as usize];
-            slots[len] = id;
-            len += usize::from(*word & bit_of(id) == 0);
-            *word |= bit_of(id);
-        }
-        fresh.truncate(len);
-    }
-
-    #[inline(never)]
-    fn insert_bits(&mut self, bits: &Bits, fresh: &mut Vec<Id>) {
-        let range = bits.span.range();
-        self.cover(range.clone());
-        for ((at, word), bits) in range.clone().zip(self.span.slice_mut(range)).zip(&bits.span.words) {
-            fresh.extend(ids_of(at, bits & !*word));
-            *word |= bits;
-        }
-    }
-
-    /// Unmarks all that is near these ids, which empties it if they are all that it holds.
-    #[inline]
-    fn wipe(&mut self, ids: &[Id]) {
-        if ids.len() > self.span.words.len() / 4 {
-            return self.span.words.fill(0);
-        }
-        ids.iter().for_each(|&id| *self.span.word_mut(id) = 0);
-    }
-
-    /// Empties it, and sorts `ids`, which are all that it holds.
-    pub fn wipe_sorting(&mut self, ids: &mut Vec<Id>) {
-        if ids.len() * 16 < self.span.words.len() {
-            self.wipe(ids);
-            return ids.sort_unstable();
-        }
-        ids.clear();
-        for (at, word) in self.span.range().zip(&mut self.span.words) {
-            ids.extend(ids_of(at, std::mem::take(word)));
-        }
-    }
-
-    /// Empties it into a bitmap, if the `len` ids that it holds are dense in all that it spans.
-    pub fn take_dense(&mut self, len: usize) -> Option<Bits> {
-        Bits::suits_words(len, self.span.words.len()).then_some(())?;
-        let words = &self.span.words;
-        let (start, end) =
-            (words.iter().position(|&word| word != 0)?, words.iter().rposition(|&word| word != 0)?);
-        let span = Span { first: self.span.first + start as u32, words: words[start..=end].to_vec() };
-        self.span.words.fill(0);
-        Some(Bits { span, len })
-    }
-
-    #[inline]
-    fn cover(&mut self, words: Range<u32>) {
-        self.span.cover(words, self.span.words.len() as u32 / 4);
     }
 }

@@ -70,6 +70,12 @@ impl Branch {
     }
 
     #[inline(always)]
+    pub(super) fn has_key(&self, key: Id) -> bool {
+        let page = self.shelf(key.0 >> 12).and_then(|shelf| shelf.page(page_of(key) & 63));
+        page.is_some_and(|page| has(page.mask, slot_of(key)))
+    }
+
+    #[inline(always)]
     pub(super) fn child(&self, key: Id) -> Option<View<'_>> {
         let page = self.shelf(key.0 >> 12)?.page(page_of(key) & 63)?;
         has(page.mask, slot_of(key)).then(|| page.bucket(rank(page.mask, slot_of(key)), self.rest))

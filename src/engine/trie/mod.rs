@@ -9,6 +9,8 @@ mod branch;
 mod build;
 mod difference;
 mod page;
+mod pool;
+mod reorder;
 mod sort;
 #[cfg(test)]
 mod tests;
@@ -16,8 +18,9 @@ mod update;
 mod view;
 mod writer;
 
-pub use bits::{Bits, Marks};
+pub use bits::Bits;
 pub use build::Collector;
+pub use pool::Pool;
 pub use sort::sort_rows;
 pub use update::Edit;
 pub use view::View;
@@ -165,14 +168,14 @@ fn has(mask: u64, slot: u32) -> bool {
     mask >> slot & 1 != 0
 }
 
-/// Like `Vec::retain`, but with no branch on a test whose outcome is unpredictable.
-#[inline]
-fn retain(ids: &mut Vec<Id>, keep: impl Fn(Id) -> bool) {
+/// Moves the ids to keep to the front, and counts them. It has no branch on the test, which is unpredictable.
+#[inline(always)]
+fn retain(ids: &mut [Id], mut keep: impl FnMut(Id) -> bool) -> usize {
     let mut kept = 0;
     for at in 0..ids.len() {
         let id = ids[at];
         ids[kept] = id;
         kept += usize::from(keep(id));
     }
-    ids.truncate(kept);
+    kept
 }

@@ -85,8 +85,12 @@ impl PageWriter {
             _ if view.is_empty() => {}
             View::Flat(flat) if self.fits_inline(flat.len()) => {
                 self.open(slot, flat.len() as u32);
-                (0..flat.len())
-                    .for_each(|at| flat.row(at, self.width).iter().for_each(|&id| self.rows.push(id)));
+                match view.as_slice() {
+                    Some(ids) => self.rows.extend_from_slice(ids),
+                    None if self.width == 1 => self.rows.extend((0..flat.len()).map(|at| flat.row(at, 1)[0])),
+                    None => (0..flat.len())
+                        .for_each(|at| self.rows.extend(flat.row(at, self.width).iter().copied())),
+                }
             }
             _ => self.push_node(slot, Node::from_view(view, self.width, Level::Inner)),
         }

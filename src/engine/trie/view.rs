@@ -168,15 +168,34 @@ impl<'a> View<'a> {
         firsts
     }
 
-    /// Keeps those of the sorted `ids` that come next here, or those that do not.
+    /// Like [`cut`](Self::cut), for all of its ids and with the end of each piece.
+    pub fn ranges(self, pieces: usize) -> Vec<Range<Id>> {
+        let firsts = if pieces > 1 { self.cut(Id(0), pieces) } else { vec![Id(0)] };
+        let ends = firsts.iter().skip(1).copied().chain([Id(u32::MAX)]);
+        firsts.iter().zip(ends).map(|(&first, end)| first..end).collect()
+    }
+
+    /// Moves to the front those of the sorted `ids` that come next here, or those that do not, and counts them.
     #[inline]
-    pub fn sift(self, ids: &mut Vec<Id>, keep_present: bool) {
+    pub fn sift(self, ids: &mut [Id], keep_present: bool) -> usize {
         match (self, self.as_slice()) {
-            (_, Some([])) if !keep_present => {}
-            (_, Some(own)) if own.len() <= 4 * ids.len() => sift_evenly(ids, own, keep_present),
+            (_, Some([])) if !keep_present => ids.len(),
+            (_, Some(own)) if own.len() <= 4 * ids.len() && ids.len() <= 8 * own.len() => {
+                sift_evenly(ids, own, keep_present)
+            }
             (_, Some(own)) => retain(ids, |id| own.binary_search(&id).is_ok() == keep_present),
             (View::Bits(bits), _) => retain(ids, |id| bits.contains(id) == keep_present),
-            _ => ids.retain(|&id| self.child(id).is_some() == keep_present),
+            (View::Branch(branch), _) => retain(ids, |id| branch.has_key(id) == keep_present),
+            _ => retain(ids, |id| self.child(id).is_some() == keep_present),
+        }
+    }
+
+    /// The ids of the next column and whatever lies behind them, if they lie side by side and fit in a block.
+    #[inline(always)]
+    pub(super) fn as_block<const LEN: usize>(self) -> Option<&'a [Id; LEN]> {
+        match self {
+            View::Flat(Flat { data, stride: 1, count }) if count as usize <= LEN => data.first_chunk(),
+            _ => None,
         }
     }
 
@@ -321,7 +340,7 @@ impl<'a> Flat<'a> {
 }
 
 /// Walks two sets of like size side by side, without a branch that depends on the ids.
-fn sift_evenly(ids: &mut Vec<Id>, other: &[Id], keep_present: bool) {
+fn sift_evenly(ids: &mut [Id], other: &[Id], keep_present: bool) -> usize {
     let (mut read, mut at, mut kept) = (0, 0, 0);
     while let (Some(&id), Some(&next)) = (ids.get(read), other.get(at)) {
         ids[kept] = id;
@@ -329,5 +348,9 @@ fn sift_evenly(ids: &mut Vec<Id>, other: &[Id], keep_present: bool) {
         read += usize::from(id <= next);
         at += usize::from(next <= id);
     }
-    ids.drain(kept..if keep_present { ids.len() } else { read });
+    if keep_present {
+        return kept;
+    }
+    ids.copy_within(read.., kept);
+    kept + ids.len() - read
 }

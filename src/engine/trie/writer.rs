@@ -15,7 +15,7 @@ pub struct Writer {
 }
 
 /// Pages in the making.
-struct Paged {
+pub(super) struct Paged {
     done: Vec<NumberedPage>,
     number: u32,
     page: PageWriter,
@@ -32,10 +32,7 @@ impl Writer {
         if self.paged.is_none() && self.flat.len() / self.width + rest.len() <= MOST_FLAT {
             return rest.append_rows(self.width - 1, &[key], &mut self.flat);
         }
-        self.paged
-            .get_or_insert_with(|| Paged::of(&self.flat, self.width))
-            .at(key)
-            .push_view(slot_of(key), rest);
+        self.paged.get_or_insert_with(|| Paged::of(&self.flat, self.width)).push(key, rest);
     }
 
     pub fn finish(self) -> Trie {
@@ -63,22 +60,22 @@ pub(super) fn pages_of(rows: &[Id], width: usize) -> Vec<NumberedPage> {
 }
 
 impl Paged {
-    fn of(rows: &[Id], width: usize) -> Paged {
+    pub fn of(rows: &[Id], width: usize) -> Paged {
         let mut paged = Paged { done: Vec::new(), number: 0, page: PageWriter::new(width - 1) };
-        View::of_rows(rows, width).for_each(|key, rest| paged.at(key).push_view(slot_of(key), rest));
+        View::of_rows(rows, width).for_each(|key, rest| paged.push(key, rest));
         paged
     }
 
     #[inline]
-    fn at(&mut self, key: Id) -> &mut PageWriter {
+    pub fn push(&mut self, key: Id, rest: View) {
         if page_of(key) != self.number {
             self.done.extend(self.page.finish().map(|page| (self.number, page)));
             self.number = page_of(key);
         }
-        &mut self.page
+        self.page.push_view(slot_of(key), rest);
     }
 
-    fn finish(mut self) -> Vec<NumberedPage> {
+    pub fn finish(mut self) -> Vec<NumberedPage> {
         self.done.extend(self.page.finish().map(|page| (self.number, page)));
         self.done
     }
