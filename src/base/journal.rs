@@ -4,8 +4,7 @@ use crate::job::Job;
 
 /// Keeps commits beyond the life of the process.
 pub trait Journal: Send {
-    /// Records the step from `old`, the last state recorded, to `new`, whose ledger lists what was
-    /// [touched](super::state::Ledger::touched). Readers see `new` only if this succeeds.
+    /// Records the step from `old`, the last state recorded, to `new`. Readers see `new` only if this succeeds.
     fn record(&mut self, old: &State, new: &State, job: &Job) -> Result<()>;
 
     /// Keeps `state`, the last one recorded, and nothing of how it came about.

@@ -70,7 +70,7 @@ impl Kb {
         root: &Path,
         options: &Options,
     ) -> Kb {
-        state.ledger.clear_touched();
+        state.ledger.note_committed();
         let shared = Shared { current: ArcSwap::from_pointee(state), writer: RefCell::new(journal).into() };
         let settings =
             Settings { resources: options.resources(), root: Root::new(root), verify: options.verify };
@@ -179,7 +179,7 @@ impl Writer<'_> {
 
     /// Checks the constraints, records the state, and only then lets readers see it.
     pub fn commit(&self, state: &mut State) -> Result<()> {
-        if !state.is_changed() {
+        if !state.ledger.is_changed() {
             return Ok(());
         }
         let (old, job) = (self.kb.state(), self.kb.context.job());
@@ -189,7 +189,7 @@ impl Writer<'_> {
         if let Some(journal) = self.journal.borrow_mut().as_mut() {
             journal.record(&old, state, &job)?;
         }
-        state.ledger.clear_touched();
+        state.ledger.note_committed();
         self.kb.shared.current.store(Arc::new(state.clone()));
         Ok(())
     }

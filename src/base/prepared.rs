@@ -1,11 +1,11 @@
 use super::kb::Context;
 use super::outcome::Rows;
-use super::run::{bind, verify};
+use super::run::{unset, verify};
 use super::state::State;
 use crate::engine;
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::program::Catalog;
-use crate::syntax::{self, ast, ast::StatementKind};
+use crate::syntax::{self, ast, ast::ExprKind, ast::StatementKind};
 use crate::value::Value;
 use arc_swap::ArcSwap;
 use arcstr::ArcStr;
@@ -61,10 +61,11 @@ impl Prepared {
         self.columns.iter().map(ArcStr::as_str)
     }
 
-    pub(super) fn answer<'a>(
+    #[inline]
+    pub(super) fn answer<'a, 'n>(
         &'a self,
         state: &'a State,
-        mut given: SmallVec<[(&str, Value); 4]>,
+        given: impl Iterator<Item = (&'n str, Value)>,
         context: &Context,
     ) -> Result<Rows<'a>> {
         let mut lowered = self.lowered.load();
@@ -73,29 +74,34 @@ impl Prepared {
             self.lowered.store(Arc::clone(&fresh));
             lowered = arc_swap::Guard::from_inner(fresh);
         }
-        let copy =
-            |name: &str| given.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone());
-        let limit = self
-            .written
-            .limit
-            .as_ref()
-            .map(|limit| state.catalog.limit(limit, &self.written.place.source, &copy));
-        let take = |name: &str| {
-            Some(std::mem::replace(&mut given.iter_mut().find(|(known, _)| *known == name)?.1, Value::Null))
-        };
-        let parameters: SmallVec<[Value; 4]> = bind(&lowered.plans.query().parameters, take)
-            .map_err(|error| error.with_help("give it among the parameters, by its name without the `$`"))?;
+        let (query, written) = (lowered.plans.query(), &self.written);
+        let (mut values, mut top) = (SmallVec::<[Value; 2]>::new(), None);
+        let mut is_set = SmallVec::<[bool; 8]>::from_elem(false, query.parameters.len());
+        values.resize(is_set.len(), Value::Null);
+        for (name, value) in given {
+            if written.limit.as_ref().is_some_and(|it| matches!(&it.kind, ExprKind::Parameter(own) if own == name)) {
+                top = Some(value.clone());
+            }
+            if let Some(at) = query.parameters.iter().position(|known| known == name) {
+                (values[at], is_set[at]) = (value, true);
+            }
+        }
+        if let Some(at) = is_set.iter().position(|is_set| !is_set) {
+            let help = "give it among the parameters, by its name without the `$`";
+            return Err(unset(&query.parameters[at]).with_help(help));
+        }
+        let limit = |limit| state.catalog.limit(limit, &written.place.source, &|_| top.clone());
+        let limit = written.limit.as_ref().map(limit).transpose()?;
 
         let job = context.job();
         if context.cancel.is_cancelled() {
             job.check()?;
         }
-        let rows = lowered.plans.answer(&state.database, &parameters, &job);
+        let rows = lowered.plans.answer(&state.database, &values, &job);
         if context.settings.verify {
-            verify(&rows, &state.database, lowered.plans.query(), &parameters, &job)?;
+            verify(&rows, &state.database, query, &values, &job)?;
         }
-        let rows = rows?;
-        let ids = rows.sorted(&lowered.plans.query().order, limit.transpose()?, state.dictionary(), &job)?;
+        let ids = rows?.sorted(&query.order, limit, state.dictionary(), &job)?;
         Ok(Rows::new(&self.columns, ids.into(), state.dictionary()))
     }
 }

@@ -35,10 +35,10 @@ impl Snapshot {
     pub fn run(&self, script: impl Into<Script>) -> Result<Vec<Outcome>> {
         let (entry, mut outcomes) = (Entry::read(script.into().append(true), &self.context)?, Vec::new());
         let mut state = (*self.state).clone();
-        state.ledger.clear_touched();
+        state.ledger.note_committed();
         let (work, exports) = Work::new(state).run(&entry, &self.context, &mut outcomes)?;
         work.require_closed(0)?;
-        if work.state.is_changed() {
+        if work.state.ledger.is_changed() {
             return Err(Error::new(Code::ReadOnly, "a snapshot cannot be changed")
                 .with_help("run this on the `Kb`, or ask \"what if?\" between `begin.` and `rollback.`"));
         }
@@ -57,7 +57,7 @@ impl Snapshot {
         query: &'a Prepared,
         parameters: impl IntoIterator<Item = (&'n str, Value)>,
     ) -> Result<Rows<'a>> {
-        query.answer(&self.state, parameters.into_iter().collect(), &self.context)
+        query.answer(&self.state, parameters.into_iter(), &self.context)
     }
 
     /// Finds the faults that running these scripts in turn would meet, short of computing any answer or

@@ -15,7 +15,7 @@ pub use export::Overwritten;
 pub use faults::check;
 #[cfg(feature = "cli")]
 pub use load::LIBRARIES;
-pub use question::{bind, verify};
+pub use question::{unset, verify};
 
 use super::kb::Context;
 use super::outcome::{Change, Listener, Outcome};

@@ -16,15 +16,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The value of each of a query's parameters.
-pub fn bind<C: FromIterator<Value>>(
-    names: &[ArcStr],
-    mut given: impl FnMut(&str) -> Option<Value>,
-) -> Result<C> {
-    let missing = |name| {
-        Error::new(Code::BadParameter, format!("the parameter `${name}` has no value"))
-            .with_help(format!("pass one, as with `--set {name}=VALUE`"))
-    };
-    names.iter().map(|name| given(name).ok_or_else(|| missing(name))).collect()
+pub fn bind(names: &[ArcStr], given: impl Fn(&str) -> Option<Value>) -> Result<Vec<Value>> {
+    names.iter().map(|name| given(name).ok_or_else(|| unset(name))).collect()
+}
+
+pub fn unset(name: &str) -> Error {
+    Error::new(Code::BadParameter, format!("the parameter `${name}` has no value"))
+        .with_help(format!("pass one, as with `--set {name}=VALUE`"))
 }
 
 /// Fails unless the reference evaluator gives the same rows, or meets a fault too.

@@ -11,7 +11,7 @@ use crate::value::{Brief, Word};
 const MAX_MATCHES_SHOWN: usize = 3;
 
 impl State {
-    /// Compiles the rules, and checks the constraints that the changes since the last commit can reach.
+    /// Compiles the rules, and checks the constraints that the changes since the last check can reach.
     pub fn check_constraints(&mut self, job: &Job) -> Result<()> {
         self.compile()?;
         for constraint in self.constraints_at_stake()? {
@@ -20,6 +20,7 @@ impl State {
                 return Err(self.violation(&constraint, &matches, job)?);
             }
         }
+        self.ledger.note_checked();
         Ok(())
     }
 

@@ -54,6 +54,7 @@ pub struct Ledger {
     by_owner: OrdSet<(Owner, Item)>,
     by_item: OrdSet<(Item, Owner)>,
     touched: OrdSet<Item>,
+    is_changed: bool,
 }
 
 impl Ledger {
@@ -66,20 +67,31 @@ impl Ledger {
         &self.by_owner
     }
 
-    /// The items whose holders or content may have changed since the last commit. A rule's content includes its
-    /// position, and a relation's facts are touched whenever its rules are.
+    /// The items whose holders or content may have changed since the constraints were last checked. A relation's
+    /// facts count as touched whenever its rules are.
     pub fn touched(&self) -> &OrdSet<Item> {
         &self.touched
     }
 
+    /// Whether there is anything to commit.
+    pub fn is_changed(&self) -> bool {
+        self.is_changed
+    }
+
     pub fn touch(&mut self, item: &Item) {
+        self.is_changed = true;
         if !self.touched.contains(item) {
             self.touched.insert(item.clone());
         }
     }
 
-    pub fn clear_touched(&mut self) {
+    pub fn note_checked(&mut self) {
         self.touched.clear();
+    }
+
+    pub fn note_committed(&mut self) {
+        self.note_checked();
+        self.is_changed = false;
     }
 
     /// The sources that own anything under this path, whichever relation they were imported into.

@@ -53,11 +53,6 @@ impl State {
         self.database.stated(&Predicate::named(relation))
     }
 
-    /// Whether there is anything to commit.
-    pub fn is_changed(&self) -> bool {
-        !self.ledger.touched().is_empty()
-    }
-
     /// Makes the state fit to be asked. It costs nothing if no rule has changed.
     pub fn compile(&mut self) -> Result<()> {
         let program = self.catalog.compile()?;
