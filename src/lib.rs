@@ -1,30 +1,53 @@
 //! A knowledge base that deduces, explains and learns.
+//!
+//! A [`Kb`] holds facts and rules, in memory or in a store on disk, and answers queries over them.
+//!
+//! ```
+//! let kb = sorites::Kb::in_memory();
+//! kb.insert("needs", [("app", "http"), ("http", "tls"), ("cli", "args")])?;
+//! kb.run("uses(A, B) :- needs(A, B).  uses(A, C) :- uses(A, B), needs(B, C).")?;
+//!
+//! let affected = kb.ask("?- uses(Package, tls).")?;
+//! assert_eq!(affected.to_vec::<&str>()?, ["app", "http"]);
+//! # Ok::<(), sorites::Error>(())
+//! ```
+//!
+//! Change it through a [`Transaction`], read it from any thread through a [`Snapshot`], and ask the same
+//! question often with a [`Prepared`] query. Every failure is an [`Error`].
 
-pub mod error;
-pub mod job;
-pub mod value;
+#![warn(missing_docs)]
+// Some of the crate serves only the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-pub mod syntax;
+// Each module uses only those above it.
+mod error;
 
-pub mod program;
+mod job;
+mod value;
 
-pub mod engine;
+mod syntax;
 
-pub mod store;
+mod program;
 
-pub mod files;
+mod engine;
 
-pub mod reason;
+mod store;
 
-pub mod base;
+mod files;
+
+mod reason;
+
+mod base;
 
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 
 pub use base::{
-    Answers, Change, Kb, Listener, Options, Outcome, Prepared, RelationSummary, Removed, Row, Rows, Script, Session, Snapshot, Transaction,
+    Answers, Change, Kb, Listener, Options, Outcome, Prepared, RelationSummary, Removed, Row, Rows, Script,
+    Session, Snapshot, Transaction,
 };
 pub use error::{Code, Error, Place, Result, Source, Span};
 pub use job::{Activity, Cancel, Monitor, RuleProfile};
-pub use reason::{Proof, WhyNot};
+pub use reason::{Check, Condition, ConditionKind, Gap, Miss, Proof, Step, Verdict, WhyNot};
 pub use value::{Fault, List, Number, Value};

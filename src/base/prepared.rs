@@ -79,7 +79,11 @@ impl Prepared {
         let mut is_set = SmallVec::<[bool; 8]>::from_elem(false, query.parameters.len());
         values.resize(is_set.len(), Value::Null);
         for (name, value) in given {
-            if written.limit.as_ref().is_some_and(|it| matches!(&it.kind, ExprKind::Parameter(own) if own == name)) {
+            if written
+                .limit
+                .as_ref()
+                .is_some_and(|it| matches!(&it.kind, ExprKind::Parameter(own) if own == name))
+            {
                 top = Some(value.clone());
             }
             if let Some(at) = query.parameters.iter().position(|known| known == name) {

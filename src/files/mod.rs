@@ -9,3 +9,6 @@ mod spelling;
 pub use export::{Export, Rows, Staged, write_csv, write_json_rows, write_json_value, write_tsv};
 pub use import::{Import, Imported, KnownColumn, Origin, Shape, Target};
 pub use options::Options;
+
+#[cfg(test)]
+mod tests;

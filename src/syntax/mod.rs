@@ -117,3 +117,6 @@ impl Parser<'_> {
         while !self.lexemes.last().is_some_and(ends) && self.reader.read(&mut self.lexemes) {}
     }
 }
+
+#[cfg(test)]
+mod tests;

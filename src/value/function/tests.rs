@@ -114,3 +114,11 @@ fn spellings_of_one_version_are_equal() {
         assert_eq!(call("is_version", &[text.into()]), "false", "{text}");
     }
 }
+
+#[test]
+fn the_manual_has_an_example_of_every_function() {
+    let manual = include_str!("../../../docs/functions.md");
+    for name in Function::builtins().iter().map(Function::name) {
+        assert!(manual.contains(&format!("\n| `{name}(")), "{name} has no example");
+    }
+}

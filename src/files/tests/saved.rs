@@ -1,6 +1,6 @@
 //! Files as people save them give the facts of a clean one, or an error that says why not.
 
-use crate::*;
+use super::*;
 
 const CLEAN: &str = "Name,Loan Amount,Note\nZoë,1234.5,\nBob,7,late\n";
 

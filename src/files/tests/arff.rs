@@ -1,6 +1,6 @@
 //! Weka's format.
 
-use crate::*;
+use super::*;
 
 const HEADER: &str = "% Days\r\n@RELATION 'some days'\r\n@attribute 'Sky Look'{sunny, 'light rain'} % seen\r\n\
     @Attribute temp\tREAL [0, 50]\r\n@attribute windy {TRUE,FALSE}\r\n@attribute code string\r\n\r\n@data\r\n";

@@ -1,6 +1,6 @@
 //! Cells, kinds and nulls in CSV, TSV and `.facts`.
 
-use crate::*;
+use super::*;
 
 #[test]
 fn a_column_has_the_kind_of_all_its_cells() {

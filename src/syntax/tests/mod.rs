@@ -6,8 +6,8 @@ mod generate;
 mod limits;
 mod reading;
 
-use sorites::error::{Error, Source};
-use sorites::syntax::{self, Statement};
+use crate::error::{Error, Source};
+use crate::syntax::{self, Statement};
 
 fn parse(text: &str) -> Result<Vec<Statement>, Error> {
     syntax::parse(&Source::new("test.kb", text))

@@ -1,8 +1,8 @@
-use crate::{generate, parse, printed, statements};
+use super::{generate, parse, printed, statements};
+use crate::error::{Place, Source};
+use crate::syntax::ast::{Expr, ExprKind, StatementKind};
+use crate::value::{List, Number, Value};
 use proptest::prelude::*;
-use sorites::error::{Place, Source};
-use sorites::syntax::ast::{Expr, ExprKind, StatementKind};
-use sorites::value::{List, Number, Value};
 
 fn kind(text: &str) -> StatementKind {
     statements(text).remove(0).kind
@@ -165,7 +165,7 @@ proptest! {
 fn every_plain_word_is_one_token() {
     let letters = (char::MIN..=char::MAX).filter(|letter| letter.is_lowercase());
     for word in letters.map(|letter| format!("{letter}{letter}_Z9")) {
-        assert!(sorites::value::is_plain_word(&word));
+        assert!(crate::value::is_plain_word(&word));
         assert_eq!(parse(&format!("p({word}).")).unwrap(), statements(&format!("p('{word}').")));
     }
 }

@@ -1,7 +1,7 @@
 //! Headers, keys, and files that are added to a table.
 
-use crate::*;
-use sorites::value::Kind;
+use super::*;
+use crate::value::Kind;
 
 #[test]
 fn names_are_in_snake_case() {

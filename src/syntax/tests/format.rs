@@ -1,4 +1,4 @@
-use crate::{formatted, generate, statements};
+use super::{formatted, generate, statements};
 
 #[test]
 fn an_untidy_file_is_laid_out() {

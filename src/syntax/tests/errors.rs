@@ -1,4 +1,4 @@
-use crate::parse;
+use super::parse;
 use std::fmt::Write;
 
 const MISTAKES: &[&str] = &[

@@ -1,6 +1,6 @@
 //! Workbooks. The sheets of `loans.xlsx` are "Read me", "2026" and "Broken"; `plain.xlsx` lacks the first.
 
-use crate::*;
+use super::*;
 
 fn loans() -> Folder {
     file("a.xlsx", include_bytes!("loans.xlsx"))

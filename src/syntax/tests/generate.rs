@@ -120,7 +120,7 @@ fn expand(pattern: &'static str, depth: usize, rng: &mut Rng, tokens: &mut Vec<&
 
 /// The well-formed ones among the first programs.
 pub fn programs(tries: u64) -> Vec<String> {
-    let programs: Vec<String> = (0..tries).map(program).filter(|text| crate::parse(text).is_ok()).collect();
+    let programs: Vec<String> = (0..tries).map(program).filter(|text| super::parse(text).is_ok()).collect();
     assert!(programs.len() as u64 > tries / 2, "only {} programs are well formed", programs.len());
     programs
 }

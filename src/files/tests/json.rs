@@ -1,6 +1,6 @@
 //! JSON as rows, and as documents.
 
-use crate::*;
+use super::*;
 
 #[test]
 fn each_leaf_of_a_document_is_a_fact() {

@@ -1,8 +1,8 @@
 //! Export and then import give back the same facts.
 
-use crate::*;
+use super::*;
+use crate::value::Number;
 use fastrand::Rng;
-use sorites::value::Number;
 
 const PIECES: &[&str] = &[
     "", "a", "é", "表", " ", "\t", "\n", "\r", ",", ";", "|", "\"", "'", "\\", "\\N", "=", "-", "+", "@",

@@ -1,6 +1,6 @@
 //! What exports look like, and that they are whole or not there.
 
-use crate::*;
+use super::*;
 
 #[test]
 fn each_format_has_its_usual_look() {

@@ -9,10 +9,10 @@ mod saved;
 mod tables;
 mod xlsx;
 
-use sorites::error::{Code, Error, Place, Result, Source, Span};
-use sorites::files::{Export, Import, KnownColumn, Options, Origin, Rows, Shape, Target};
-use sorites::job::{Cancel, Job, Resources, Workers};
-use sorites::value::{BaseType, ColumnType, Dictionary, Id, List, Value};
+use crate::error::{Code, Error, Place, Result, Source, Span};
+use crate::files::{Export, Import, KnownColumn, Options, Origin, Rows, Shape, Target};
+use crate::job::{Cancel, Job, Resources, Workers};
+use crate::value::{BaseType, ColumnType, Dictionary, Id, List, Value};
 use std::fs;
 use tempfile::TempDir;
 

@@ -1,6 +1,6 @@
-use crate::{formatted, generate, parse, printed, statements};
-use sorites::error::Code;
-use sorites::syntax::Expr;
+use super::{formatted, generate, parse, printed, statements};
+use crate::error::Code;
+use crate::syntax::Expr;
 
 fn nested(before: &str, after: &str, depth: usize) -> String {
     format!("?- {}X{}.", before.repeat(depth), after.repeat(depth))
