@@ -156,9 +156,9 @@ fn write(out: &mut dyn Write, rows: Rows, encoder: &dyn Encoder) -> io::Result<(
 fn push_small(out: &mut Vec<u8>, number: u32) {
     const { assert!(Id::INLINE_LIMIT <= 100_000_000) };
     let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
-    let hundreds = (fours * 10_486 >> 20) & 0x7f_0000_007f;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
     let twos = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = (twos * 103 >> 10) & 0x000f_000f_000f_000f;
+    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
     let digits = tens | (twos - 10 * tens) << 8;
     let zeros = (digits | 1 << 56).trailing_zeros() / 8;
     let end = out.len() + 8 - zeros as usize;
