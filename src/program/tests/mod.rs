@@ -40,7 +40,8 @@ impl Bench {
                         &self.catalog.query(query, &place, &|_| None)?,
                         &[],
                         &job,
-                    )?;
+                    )?
+                    .rows;
                 }
                 other => panic!("the bench cannot run {other:?}"),
             }
