@@ -84,7 +84,7 @@ impl<'a> Transaction<'a> {
     ) -> Result<usize> {
         let (name, job) = (ArcStr::from(relation), self.writer.kb.context.job());
         let mut state = self.state.clone();
-        let arity = state.catalog.known(&name, &Place::nowhere())?.arity;
+        let Some(arity) = state.catalog.known(&name, &Place::nowhere())? else { return Ok(0) };
         let Some(table) = typed::Table::of(rows, &name, &state, &job)? else { return Ok(0) };
         if table.rows.arity() != arity {
             return Err(typed::wrong_width(&name, arity, table.rows.arity()));

@@ -155,6 +155,9 @@ fn an_empty_file_imports_a_relation_of_any_arity() {
         .load("a.kb", r#"import facts blocked from "none.tsv". ok(U) :- U = ann, not blocked(U, _)."#)
         .unwrap();
     assert_eq!(project.ask("ok(U)"), "ann");
+    let uses = r#"retract blocked(a, b). show blocked. export blocked to "out.tsv". drop ok. drop blocked."#;
+    project.load("b.kb", uses).unwrap();
+    assert_eq!(code(project.kb.ask("?- blocked(X).")), Code::UnknownRelation);
 }
 
 #[test]

@@ -60,7 +60,7 @@ impl Runner<'_> {
         let (name, state) = (relation_name(relation, self.source())?, &self.work.state);
         let place = Place::new(self.source(), relation.name.span);
         let (schema, predicate) = (state.catalog.schema(name), state.catalog.readable(name, &place)?);
-        let arity = schema.map_or(0, |schema| schema.arity);
+        let arity = schema.map_or(1, |schema| schema.arity);
         let (path, options) = (self.path(path)?, Options::for_export(self.settings(settings)?)?);
         if let Some(faults) = &mut self.faults {
             faults.skipped_export = true;

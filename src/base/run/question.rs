@@ -139,7 +139,7 @@ impl Runner<'_> {
     /// The declaration, the rules and the facts. Those that were imported are only counted.
     fn source_of(&self, relation: &RelationName, job: &Job) -> Result<String> {
         let (name, state) = (relation_name(relation, self.source())?, &self.work.state);
-        let arity = state.catalog.known(name, &Place::new(self.source(), relation.name.span))?.arity;
+        let arity = state.catalog.known(name, &Place::new(self.source(), relation.name.span))?.unwrap_or(1);
         let (mut text, mut written) = (state.catalog.source_of(name), Relation::empty(arity));
         for (owner, share) in state.ledger.shares_of(name).filter(|(_, share)| !share.is_empty()) {
             match owner {

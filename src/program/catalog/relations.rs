@@ -24,9 +24,14 @@ impl Catalog {
         self.names.schemas.get(name)
     }
 
-    /// The error has a suggestion.
-    pub fn known(&self, name: &str, place: &Place) -> Result<&Arc<Schema>> {
-        self.schema(name).ok_or_else(|| self.names.unknown_relation(name, place.clone()))
+    /// The relation's arity, unless it is [shapeless](Self::note_shapeless). The error has a suggestion.
+    pub fn known(&self, name: &str, place: &Place) -> Result<Option<usize>> {
+        match self.schema(name) {
+            None if !self.names.shapeless.contains(name) => {
+                Err(self.names.unknown_relation(name, place.clone()))
+            }
+            schema => Ok(schema.map(|schema| schema.arity)),
+        }
     }
 
     /// All known relations, by name.
