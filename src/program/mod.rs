@@ -18,7 +18,7 @@ mod tests;
 mod warn;
 
 pub use atom::{relation_name, unsupported};
-pub use catalog::{Added, Catalog, Change, Constraint, Fact, Goal, Pick};
+pub use catalog::{Added, Catalog, Change, Constraint, Goal, Pick};
 pub use clause::Clause;
 pub use constant::Parameters;
 pub use schema::{Column, Schema};

@@ -11,7 +11,6 @@ mod stored;
 pub use clauses::{Added, Change};
 pub use goals::Goal;
 pub use questions::{Constraint, Pick};
-pub use relations::Fact;
 
 use super::Clause;
 use super::clause::Shape;

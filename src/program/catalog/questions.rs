@@ -14,6 +14,9 @@ use arcstr::ArcStr;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+/// How many unknown relations are reported at once: the suggestion for each looks at every known one.
+const MAX_UNKNOWN: usize = 100;
+
 /// A constraint holds if the relation of its matches is empty.
 #[derive(Clone, Debug)]
 pub struct Constraint {
@@ -119,6 +122,7 @@ impl Catalog {
             self.clauses().into_iter().flat_map(|clause| clause.reads().map(move |atom| (clause, atom)));
         reads
             .filter(|(_, atom)| self.unknown.contains(atom.name) && seen.insert(atom.name))
+            .take(MAX_UNKNOWN)
             .map(|(clause, atom)| self.names.unknown_relation(atom.name, clause.at(atom.span)))
             .collect()
     }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 impl Catalog {
     /// The relations that were made known, declared otherwise or forgotten since `older`.
     pub fn changed_relations(&self, older: &Catalog) -> Vec<ArcStr> {
-        changed(&older.names.schemas, &self.names.schemas, |old, new| Arc::ptr_eq(old, new))
+        changed(&older.names.schemas, &self.names.schemas, Arc::ptr_eq)
     }
 
     /// The clauses that were added, restated, moved or removed since `older`.

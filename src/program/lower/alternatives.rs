@@ -82,7 +82,12 @@ impl Lowering<'_> {
     }
 
     /// Adds parts to `common` in place of the choices that are not kept, and gives the others.
-    fn fold(&mut self, choices: Vec<Choice>, common: &mut Vec<Part>, visible: &VarSet) -> Result<Vec<Branches>> {
+    fn fold(
+        &mut self,
+        choices: Vec<Choice>,
+        common: &mut Vec<Part>,
+        visible: &VarSet,
+    ) -> Result<Vec<Branches>> {
         let context = common.clone();
         let given = needed_from_outside(&choices, &context, visible);
         let inputs = schedule(&choices, &context, given);

@@ -15,7 +15,8 @@ impl Lowering<'_> {
             ExprKind::And(_) => self.conjunction(body, visible),
             ExprKind::Or(alternatives) => {
                 let each = alternatives.iter().map(|alternative| self.body(alternative, visible));
-                Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+                let branches = each.collect::<Result<Vec<_>>>()?.concat();
+                Ok(as_membership(&branches).map_or(branches, |part| vec![vec![part]]))
             }
             ExprKind::Not(inner) => {
                 let branches = self.body(inner, visible)?;
@@ -161,6 +162,20 @@ impl Lowering<'_> {
                 .with_help(help)
         })
     }
+}
+
+/// `X = a or X = b` as `X in {a, b}`, which needs no alternatives.
+fn as_membership(branches: &Branches) -> Option<Part> {
+    let mut subject = None;
+    let item = |branch: &Vec<Part>| match &branch[..] {
+        [Part::Compare(Comparison::Equal, left, item @ Expr::Term(Term::Value(_)))] => {
+            let var = left.var()?;
+            (*subject.get_or_insert(var) == var).then(|| item.clone())
+        }
+        _ => None,
+    };
+    let items = branches.iter().map(item).collect::<Option<_>>()?;
+    Some(Part::Member(Term::Var(subject?), Collection::List(call(Function::List, items))))
 }
 
 fn flatten<'a>(expr: &'a ast::Expr, parts: &mut Vec<&'a ast::Expr>) {

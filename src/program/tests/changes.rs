@@ -22,7 +22,10 @@ fn random_change(rng: &mut Rng) -> String {
         6 => format!("@l{label} {head}(X, min(Y + 1)) :- {a}(X, Y)."),
         7 => format!("@l{label} else {head}(X, 0) :- {a}(X, _)."),
         8 => {
-            format!("@l{label} {head}(X, Y) :- {a}(X, Y){}.", format!(", ({b}(X, _) or r0(_, Y) or X = 1 or X = 2 or Y = 1 or Y = 2)").repeat(2))
+            format!(
+                "@l{label} {head}(X, Y) :- {a}(X, Y){}.",
+                format!(", ({b}(X, _) or r0(_, Y) or X = 1 or X = 2 or Y = 1 or Y = 2)").repeat(2)
+            )
         }
         _ => format!("@l{label} {head}(X, Z) :- {a}(X, Y), {b}(Y, Z)."),
     }
