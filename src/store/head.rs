@@ -2,7 +2,7 @@
 //! log that has lost its end would pass for an older, sound one.
 
 use super::folder::{HEAD, NEXT_HEAD};
-use super::log::LogName;
+use super::log::{LogName, read_if_there};
 use super::trouble::{damaged, failed};
 use crate::error::{Code, Error, Result};
 use std::fs::{self, File};
@@ -23,10 +23,7 @@ pub struct Head {
 
 impl Head {
     pub fn read(store: &Path) -> Result<Head> {
-        let bytes = match fs::read(store.join(HEAD)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            read => read.map_err(failed)?,
-        };
+        let bytes = read_if_there(&store.join(HEAD)).map_err(failed)?;
         let text = String::from_utf8_lossy(&bytes);
         let format = text.lines().next().and_then(|line| line.strip_prefix(GREETING)?.parse::<u64>().ok());
         if let Some(format) = format.filter(|&format| format > FORMAT) {

@@ -4,14 +4,14 @@
 //! checkpoint, which removes nothing, is read in part. So every fact saved was there after one commit.
 
 use super::head::Head;
-use super::log::{Chunk, LogName};
+use super::log::{Chunk, LogName, read_if_there};
 use super::replay::Replay;
 use super::trouble::{failed, in_store};
 use super::{Contents, folder};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::value::Dictionary;
-use std::{fmt, fs, io, path::Path};
+use std::{fmt, fs, path::Path};
 
 /// How much of a store can be saved. It prints as a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,10 +73,9 @@ impl Remains {
         for log in folder::logs(store) {
             let file = log.file(store);
             job.reserve(fs::metadata(&file).map_or(0, |file| file.len() as usize))?;
-            match fs::read(file) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                bytes => found.push(Remains { log, bytes: bytes.map_err(failed)?, acknowledged }),
-            }
+            let mut bytes = read_if_there(&file).map_err(failed)?;
+            bytes.extend(read_if_there(&log.tail(store)).map_err(failed)?);
+            found.push(Remains { log, bytes, acknowledged });
         }
         let best = found.into_iter().max_by_key(|remains| {
             let Saved { whole, commit, .. } = remains.saved();
@@ -104,6 +103,13 @@ impl Remains {
         let whole =
             chunks.last().is_some_and(|last| last.marks.ends_commit && last.index + 1 == chunks.len() as u64);
         Saved { commit: chunks.last().map(|last| last.commit), whole, acknowledged: self.acknowledged }
+    }
+}
+
+impl Saved {
+    /// Whether it is known that nothing was lost.
+    pub fn is_everything(self) -> bool {
+        self.whole && self.acknowledged.is_some() && self.commit >= self.acknowledged
     }
 }
 

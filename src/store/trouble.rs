@@ -19,10 +19,10 @@ pub fn unknown(what: &str) -> Error {
 pub(super) fn failed(error: io::Error) -> Error {
     use io::ErrorKind::*;
     Error::new(Code::StoreIo, error.to_string()).with_help(match error.kind() {
-        StorageFull | QuotaExceeded | FileTooLarge => "make room on the disk; every earlier commit is safe",
-        PermissionDenied | ReadOnlyFilesystem => {
-            "opening a store needs leave to write in its folder; `sorites dump --salvage` only reads"
+        StorageFull | QuotaExceeded | FileTooLarge => {
+            "make room on the disk, and try again; every earlier commit is safe"
         }
+        PermissionDenied | ReadOnlyFilesystem => "check its permissions, or copy it to where you may write",
         _ => "check the path and the disk, and open the store again",
     })
 }

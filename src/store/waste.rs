@@ -25,12 +25,12 @@ impl Waste {
         self.dead += bytes as u64;
     }
 
-    pub fn is_excessive(self) -> bool {
-        self.dead > self.live.max(self.borne).max(ALWAYS_BORNE)
-    }
-
-    /// After a checkpoint has failed, so that not every commit tries again.
-    pub fn bear_more(&mut self) {
-        self.borne = self.dead + self.dead / 4;
+    /// After a yes, it takes more waste to get another, in case that checkpoint fails.
+    pub fn calls_for_checkpoint(&mut self) -> bool {
+        let is_due = self.dead > self.live.max(self.borne).max(ALWAYS_BORNE);
+        if is_due {
+            self.borne = self.dead + self.dead / 4;
+        }
+        is_due
     }
 }

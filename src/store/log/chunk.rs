@@ -54,6 +54,11 @@ impl<'a> Chunk<'a> {
         intact.then_some(Chunk { index, commit, marks, payload })
     }
 
+    /// Where it ends in the `bytes` that it was found in.
+    pub fn end_in(self, bytes: &[u8]) -> usize {
+        self.payload.as_ptr_range().end.addr() - bytes.as_ptr().addr() + CHECKSUM
+    }
+
     /// Every intact chunk of this log that lies anywhere in `bytes`.
     pub fn find_all(bytes: &'a [u8], log: LogName) -> Vec<Self> {
         let name = log.0.to_le_bytes();

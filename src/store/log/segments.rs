@@ -57,7 +57,7 @@ pub fn make_room(mut file: &File, bytes: u64) -> io::Result<()> {
     while used > SEGMENT && is_unused(file, used - SEGMENT)? {
         used -= SEGMENT;
     }
-    let wanted = used + (bytes + bytes / 8).next_multiple_of(SEGMENT);
+    let wanted = used + (bytes + bytes / 32).next_multiple_of(SEGMENT);
     if wanted <= len {
         return Ok(());
     }
