@@ -45,7 +45,7 @@ pub mod cli;
 
 pub use base::{
     Answers, Change, Kb, Listener, Options, Outcome, Prepared, RelationSummary, Removed, Row, Rows, Script,
-    Session, Snapshot, Transaction,
+    Session, Snapshot, Subscription, Transaction, Update,
 };
 pub use error::{Code, Error, Place, Result, Source, Span};
 pub use job::{Activity, Cancel, Monitor, RuleProfile};

@@ -1,12 +1,15 @@
 //! The knowledge base: one writer at a time, and readers that never wait.
 
 use super::journal::Journal;
+use super::live::Live;
+use super::subscription::{Feeds, Subscription};
 use super::outcome::{Answers, Listener, Outcome};
 use super::paths::Root;
 use super::state::State;
 use super::{Options, Prepared, Script, Session, Snapshot, Transaction};
 use crate::error::{Code, Error, Result};
 use crate::job::{Cancel, Job, Monitor, Resources};
+use crate::value::Value;
 use arc_swap::ArcSwap;
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use serde::Serialize;
@@ -31,6 +34,7 @@ struct Shared {
     current: ArcSwap<State>,
     /// Reentrant only so that it can tell a thread that it would wait for itself.
     writer: ReentrantMutex<RefCell<Option<Box<dyn Journal>>>>,
+    feeds: Feeds,
 }
 
 /// What statements run with, besides a state.
@@ -71,7 +75,7 @@ impl Kb {
         options: &Options,
     ) -> Kb {
         state.ledger.note_committed();
-        let shared = Shared { current: ArcSwap::from_pointee(state), writer: RefCell::new(journal).into() };
+        let shared = Shared { current: ArcSwap::from_pointee(state), writer: RefCell::new(journal).into(), feeds: Feeds::default() };
         let settings =
             Settings { resources: options.resources(), root: Root::new(root), verify: options.verify };
         Kb {
@@ -118,6 +122,19 @@ impl Kb {
     /// Checks and plans one query, to be [asked](Snapshot::query) many times. The `?-` and `.` are optional.
     pub fn prepare(&self, query: &str) -> Result<Prepared> {
         Prepared::new(query, &self.state())
+    }
+
+    /// Follows a query from the latest commit on, given a value for each `$name` in it. The `?-` and `.` are
+    /// optional.
+    pub fn subscribe<'n>(
+        &self,
+        query: &str,
+        parameters: impl IntoIterator<Item = (&'n str, Value)>,
+    ) -> Result<Subscription> {
+        let (query, place) = super::prepared::parse(query)?;
+        let parameters = parameters.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        let (feed, state) = (self.shared.feeds.open(), self.state());
+        Subscription::new(feed, Live::new(query, place, parameters, &state)?, &state, self.context.clone())
     }
 
     /// A series of runs across which a `begin.` can stay open, as at a prompt.
@@ -189,8 +206,10 @@ impl Writer<'_> {
         if let Some(journal) = self.journal.borrow_mut().as_mut() {
             journal.record(&old, state, &job)?;
         }
+        let touched = state.clone();
         state.ledger.note_committed();
         self.kb.shared.current.store(Arc::new(state.clone()));
+        self.kb.shared.feeds.publish(&old, &touched, &job);
         Ok(())
     }
 }

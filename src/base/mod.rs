@@ -5,6 +5,7 @@
 pub(crate) mod durable;
 mod journal;
 mod kb;
+mod live;
 mod options;
 mod outcome;
 mod paths;
@@ -14,6 +15,7 @@ mod script;
 mod session;
 mod snapshot;
 pub(crate) mod state;
+mod subscription;
 mod transaction;
 mod typed;
 
@@ -27,8 +29,13 @@ pub use run::{read_source, read_text};
 pub use script::Script;
 pub use session::Session;
 pub use snapshot::Snapshot;
+pub use subscription::{Subscription, Update};
 pub use transaction::Transaction;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/explain.md")]
+struct Explanations;

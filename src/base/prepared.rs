@@ -117,7 +117,7 @@ impl Written {
     }
 }
 
-fn parse(text: &str) -> Result<(ast::Query, Place)> {
+pub(super) fn parse(text: &str) -> Result<(ast::Query, Place)> {
     let mark = if text.trim_start().starts_with("?-") { "" } else { "?- " };
     let end = if text.trim_end().ends_with('.') { "" } else { "\n." };
     let source = Source::new("<query>", format!("{mark}{text}{end}"));

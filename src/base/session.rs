@@ -1,6 +1,7 @@
 use super::kb::Writer;
 use super::outcome::Listener;
-use super::run::{Entry, Work};
+use super::run::{Entry, Watches, Work};
+use super::state::State;
 use super::{Kb, Script, Snapshot};
 use crate::error::Result;
 
@@ -19,11 +20,12 @@ use crate::error::Result;
 pub struct Session<'a> {
     kb: &'a Kb,
     open: Option<(Writer<'a>, Work)>,
+    watches: Watches,
 }
 
 impl<'a> Session<'a> {
     pub(super) fn new(kb: &'a Kb) -> Self {
-        Session { kb, open: None }
+        Session { kb, open: None, watches: Watches::default() }
     }
 
     /// Runs all of the statements, or none: after a failure, the session is as it was before.
@@ -45,7 +47,7 @@ impl<'a> Session<'a> {
     }
 
     /// `max_depth` is how many `begin`s it may leave open.
-    pub(super) fn run_leaving(
+    pub(crate) fn run_leaving(
         &mut self,
         script: Script,
         max_depth: usize,
@@ -53,8 +55,8 @@ impl<'a> Session<'a> {
     ) -> Result<()> {
         let context = &self.kb.context;
         let entry = Entry::read(script, context)?;
-        let attempt = |writer: &Writer, work: Work, listener| {
-            let (mut work, exports) = work.run(&entry, context, listener)?;
+        let attempt = |writer: &Writer, work: Work, listener: &mut dyn Listener| {
+            let (mut work, exports) = Work { watches: self.watches.clone(), ..work }.run(&entry, context, listener)?;
             work.require_closed(max_depth)?;
             // What came before the first open `begin` is final.
             writer.commit(work.savepoints.first_mut().map_or(&mut work.state, |(state, _)| state))?;
@@ -66,9 +68,12 @@ impl<'a> Session<'a> {
             None => {
                 let state = self.kb.state();
                 if entry.only_asks(&state) {
-                    return Work::new((*state).clone())
-                        .run(&entry, context, listener)
-                        .map(|(_, exports)| exports.keep());
+                    let work = Work { watches: self.watches.clone(), ..Work::new((*state).clone()) };
+                    let (work, exports) = work.run(&entry, context, listener)?;
+                    exports.keep();
+                    self.watches = work.watches;
+                    self.report(&work.state, listener);
+                    return Ok(());
                 }
                 drop(state);
                 let writer = self.kb.writer()?;
@@ -76,7 +81,16 @@ impl<'a> Session<'a> {
                 self.open = Some((writer, work));
             }
         }
-        self.open.take_if(|(_, work)| work.savepoints.is_empty());
+        self.open.iter_mut().for_each(|(_, work)| self.watches = std::mem::take(&mut work.watches));
+        if let Some((writer, work)) = self.open.take_if(|(_, work)| work.savepoints.is_empty()) {
+            drop(writer);
+            self.report(&work.state, listener);
+        }
         Ok(())
+    }
+
+    /// Tells the listener how the watched queries have changed. The commit stands, whatever becomes of that.
+    fn report(&mut self, committed: &State, listener: &mut dyn Listener) {
+        let _ = self.watches.report(committed, &self.kb.context, listener);
     }
 }

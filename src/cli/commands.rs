@@ -23,11 +23,11 @@ pub fn run(Run { mut files, texts }: Run, common: &Common) -> Result<ExitCode> {
     let kb = ManuallyDrop::new(open(common)?);
     stop_on_interrupt(&kb);
     let mut console = Console::new(&kb, common.format);
-    let mut results = 0;
+    let (mut session, mut results) = (kb.session(), 0);
     let texts = texts.into_iter().map(|text| Ok(Script::titled("<text>", text)));
     for script in files.iter().map(|file| script(file)).chain(texts) {
         let script = common.apply(script?);
-        results += console.attend(|listener| kb.run_with(script, listener))?.results;
+        results += console.attend(|listener| session.run_leaving(script, 0, listener))?.results;
     }
     if results == 0 && common.store().is_none() {
         render::notify(

@@ -13,8 +13,10 @@ pub mod reference;
 mod relation;
 mod run;
 mod scope;
+mod standing;
 mod trie;
 
 pub use database::Database;
 pub use prepared::Prepared;
+pub use standing::Standing;
 pub use relation::{Changes, Kinds, Relation, Rows};

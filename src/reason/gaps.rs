@@ -58,7 +58,7 @@ pub struct Check {
     pub part: String,
     /// Whether it holds.
     pub verdict: Verdict,
-    /// What is in its way: the match of a `not`, or the real result of an aggregate.
+    /// What is in its way: the match of a `not`, or the real result of an aggregate or a computation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub because: Option<String>,
     /// Where in [`WhyNot::missing`] it is followed up.

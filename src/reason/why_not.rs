@@ -4,8 +4,8 @@ use super::wording::{alternatives, label};
 use super::{Check, Explainer, Gap, Miss, Verdict, WhyNot};
 use crate::engine::proof::{Binding, Fact};
 use crate::error::{Place, Result};
-use crate::program::plain::{Atom, Origin, Part, Predicate, Rule, Term, Var, VarSet};
-use crate::value::Id;
+use crate::program::plain::{Aggregate, Atom, Expr, Origin, Part, Predicate, Rule, Term, Var, VarSet};
+use crate::value::{Comparison, Id};
 use indexmap::IndexMap;
 use std::sync::Arc;
 
@@ -63,7 +63,7 @@ impl<'a> Explainer<'a> {
         let mut missing = Vec::new();
         while let Some((pattern, depth)) = patterns.get_index(missing.len()).map(|(it, &at)| (it.clone(), at))
         {
-            let rules = self.definition(&pattern.predicate).map_or(&[][..], |definition| &definition.rules);
+            let rules = self.rules_of(&pattern);
             let (misses, more) =
                 self.misses(&pattern, rules, if depth == 0 { usize::MAX } else { MOST_RULES })?;
             let follow = |(mut miss, leads): (Miss, Leads)| {
@@ -164,13 +164,29 @@ impl<'a> Explainer<'a> {
             }
             let mut because = None;
             if verdict == Verdict::Fails {
+                let lead = self.lead(part, &binding);
+                if let Some((inner, further)) = self.hidden_miss(lead.as_ref())? {
+                    leads.extend(further.into_iter().map(|(at, lead)| (parts.len() + at, lead)));
+                    parts.extend(inner.parts);
+                    continue;
+                }
                 because = self.obstacle(rule, &binding, part)?;
-                leads.extend(self.lead(part, &binding).map(|lead| (parts.len(), lead)));
+                leads.extend(lead.map(|lead| (parts.len(), lead)));
             }
             parts.push(Check { part: wording.part(part), verdict, because, see: None });
         }
         let name = rule.origin.label.as_ref().map(label).unwrap_or_default();
         Ok((Miss { rule: name, place: rule.origin.place.clone(), parts }, leads))
+    }
+
+    /// The parts of a hidden relation's rule were written as parts of the rule that reads it.
+    fn hidden_miss(self, lead: Option<&Pattern>) -> Result<Option<(Miss, Leads)>> {
+        let Some(lead) = lead.filter(|lead| lead.predicate.is_hidden()) else { return Ok(None) };
+        Ok(self.misses(lead, self.rules_of(lead), 1)?.0.pop())
+    }
+
+    fn rules_of(self, pattern: &Pattern) -> &'a [Arc<Rule>] {
+        self.definition(&pattern.predicate).map_or(&[], |definition| &definition.rules)
     }
 
     /// The facts that an atom lacks. An unknown that stands twice is beyond a pattern.
@@ -182,19 +198,25 @@ impl<'a> Explainer<'a> {
     }
 
     fn obstacle(self, rule: &Rule, binding: &Binding, part: &Part) -> Result<Option<String>> {
-        Ok(match part {
+        let result = Term::Var(Var(rule.variables.len() as u32));
+        let (subject, open) = match part {
             Part::Not { body, .. } if alternatives(part).is_none() => {
-                self.first_match_text(rule, binding, &[body])?.map(|found| format!("{found} holds"))
+                return Ok(self.first_match_text(rule, binding, &[body])?.map(|found| format!("{found} holds")));
             }
             Part::Aggregate(aggregate) => {
-                let (mut open, result) = (aggregate.clone(), Term::Var(Var(rule.variables.len() as u32)));
-                open.result = result.clone();
-                let found = binding.first_match(rule, &[Part::Aggregate(open)], self.database, self.job)?;
-                let value = found.map(|found| self.wording(rule, &found).term(&result));
-                Some(value.map_or("it has no value".into(), |value| format!("it is {value}")))
+                (aggregate.aggregator.name().into(), Part::Aggregate(Aggregate { result: result.clone(), ..aggregate.clone() }))
             }
-            _ => None,
-        })
+            Part::Compare(_, _, call @ Expr::Call(function, _)) | Part::Compare(_, call @ Expr::Call(function, _), _)
+                if !function.is_test() =>
+            {
+                let open = Part::Compare(Comparison::Equal, Expr::Term(result.clone()), call.clone());
+                (self.wording(rule, binding).expr(call, 0), open)
+            }
+            _ => return Ok(None),
+        };
+        let found = binding.first_match(rule, &[open], self.database, self.job)?;
+        let value = found.map(|found| self.wording(rule, &found).term(&result));
+        Ok(Some(format!("{subject} gives {}", value.as_deref().unwrap_or("no value"))))
     }
 
     /// The value that was chosen instead or, among stated facts, the one that differs in the latest column.

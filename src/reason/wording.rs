@@ -116,7 +116,7 @@ impl Wording<'_> {
     }
 
     /// `around` is how tightly the operator beside it binds.
-    fn expr(&self, expr: &Expr, around: u8) -> String {
+    pub fn expr(&self, expr: &Expr, around: u8) -> String {
         use Function::*;
         let (function, arguments) = match expr {
             Expr::Term(term) => return self.term(term),

@@ -31,6 +31,10 @@ pub enum Change {
     Reloaded { source: String, removed: Removed },
     /// A relation or a source was dropped.
     Dropped { name: String, removed: Removed },
+    /// A query is watched, under this number.
+    Watching { watch: usize },
+    /// So many watches were ended.
+    Unwatched { watches: usize },
     /// `begin.`
     Begun,
     /// `commit.`
@@ -87,6 +91,9 @@ impl fmt::Display for Change {
             }
             Change::Reloaded { source, removed } => write!(f, "reloaded {source}: removed {removed}"),
             Change::Dropped { name, removed } => write!(f, "dropped {name}: removed {removed}"),
+            Change::Watching { watch } => write!(f, "watching until `unwatch {watch}.`"),
+            Change::Unwatched { watches: 1 } => f.write_str("ended 1 watch"),
+            Change::Unwatched { watches } => write!(f, "ended {watches} watches"),
             Change::Begun => f.write_str("began a transaction"),
             Change::Committed => f.write_str("committed"),
             Change::RolledBack => f.write_str("rolled back"),

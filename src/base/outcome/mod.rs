@@ -24,6 +24,9 @@ pub enum Outcome {
     Proof(Proof),
     /// The result of `why not`.
     WhyNot(WhyNot),
+    /// The rows that the query of a `watch` starts with, and then those that a commit adds and removes.
+    #[expect(missing_docs, reason = "the fields are explained with their variant")]
+    Watched { watch: usize, added: Answers, removed: Answers },
     /// A change, which lasts if its transaction commits.
     Change(Change),
     /// Something that the user should know, such as a title row that an import skipped.

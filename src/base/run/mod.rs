@@ -9,13 +9,15 @@ mod import;
 mod load;
 mod owner;
 mod question;
+mod watch;
 
 pub use entry::{Entry, read_source, read_text};
 pub use export::Overwritten;
 pub use faults::check;
 #[cfg(feature = "cli")]
 pub use load::LIBRARIES;
-pub use question::{unset, verify};
+pub use question::{bind, unset, verify};
+pub use watch::Watches;
 
 use super::kb::Context;
 use super::outcome::{Change, Listener, Outcome};
@@ -34,11 +36,12 @@ use std::{collections::BTreeSet, sync::Arc};
 pub struct Work {
     pub state: State,
     pub savepoints: Vec<(State, Place)>,
+    pub watches: Watches,
 }
 
 impl Work {
     pub fn new(state: State) -> Work {
-        Work { state, savepoints: Vec::new() }
+        Work { state, savepoints: Vec::new(), watches: Watches::default() }
     }
 
     /// Fails if more than `depth` are open.
@@ -133,6 +136,8 @@ impl<'a> Runner<'a> {
             Query(query) => self.query(query, place, job),
             Why(atom) => self.why(atom, place, job),
             WhyNot(atom) => self.why_not(atom, place, job),
+            Watch(body) => self.watch(body, place, job),
+            Unwatch(number) => self.unwatch(number.as_ref()),
             Show(relation) => self.show(relation.as_ref(), job),
             Fact(fact) => self.fact(fact, job),
             Rule(rule) => self.add_clause(|catalog| catalog.add_rule(rule, place)),
@@ -154,9 +159,7 @@ impl<'a> Runner<'a> {
             Rollback => self.rollback(place),
             Law { .. } => Err(unsupported("a law", place.clone())),
             Owner { owner, options } => self.owner(owner, options),
-            Watch(_)
-            | Unwatch(_)
-            | Truth { .. }
+            Truth { .. }
             | Abduce { .. }
             | Rough(_)
             | Learn(_)
@@ -185,7 +188,9 @@ impl<'a> Runner<'a> {
                 .check_constraints(job)
                 .map_err(|error| error.at(place.clone(), "at this commit"))?;
         }
-        self.confirm(|| Change::Committed)
+        self.confirm(|| Change::Committed)?;
+        let Work { state, savepoints, watches } = &mut self.work;
+        if savepoints.is_empty() { watches.report(state, self.context, self.listener) } else { Ok(()) }
     }
 
     fn rollback(&mut self, place: &Place) -> Result<()> {

@@ -7,6 +7,7 @@ mod progress;
 mod results;
 mod table;
 pub mod text;
+mod watch;
 
 pub use results::Format;
 
