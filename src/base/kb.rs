@@ -2,10 +2,10 @@
 
 use super::journal::Journal;
 use super::live::Live;
-use super::subscription::{Feeds, Subscription};
 use super::outcome::{Answers, Listener, Outcome};
 use super::paths::Root;
 use super::state::State;
+use super::subscription::{Feeds, Subscription};
 use super::{Options, Prepared, Script, Session, Snapshot, Transaction};
 use crate::error::{Code, Error, Result};
 use crate::job::{Cancel, Job, Monitor, Resources};
@@ -75,7 +75,11 @@ impl Kb {
         options: &Options,
     ) -> Kb {
         state.ledger.note_committed();
-        let shared = Shared { current: ArcSwap::from_pointee(state), writer: RefCell::new(journal).into(), feeds: Feeds::default() };
+        let shared = Shared {
+            current: ArcSwap::from_pointee(state),
+            writer: RefCell::new(journal).into(),
+            feeds: Feeds::default(),
+        };
         let settings =
             Settings { resources: options.resources(), root: Root::new(root), verify: options.verify };
         Kb {
@@ -206,10 +210,9 @@ impl Writer<'_> {
         if let Some(journal) = self.journal.borrow_mut().as_mut() {
             journal.record(&old, state, &job)?;
         }
-        let touched = state.clone();
         state.ledger.note_committed();
         self.kb.shared.current.store(Arc::new(state.clone()));
-        self.kb.shared.feeds.publish(&old, &touched, &job);
+        self.kb.shared.feeds.publish(&old, state, &job);
         Ok(())
     }
 }

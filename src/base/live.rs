@@ -39,7 +39,12 @@ impl Written {
 
 impl Live {
     /// It has no rows until it [advances](Self::advance).
-    pub fn new(query: ast::Query, place: Place, parameters: Vec<(String, Value)>, state: &State) -> Result<Live> {
+    pub fn new(
+        query: ast::Query,
+        place: Place,
+        parameters: Vec<(String, Value)>,
+        state: &State,
+    ) -> Result<Live> {
         let written = Arc::new(Written { query, place, parameters });
         let standing = written.lower(&state.catalog)?;
         let rows = Relation::empty(standing.query().answer.arity);

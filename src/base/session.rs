@@ -56,7 +56,8 @@ impl<'a> Session<'a> {
         let context = &self.kb.context;
         let entry = Entry::read(script, context)?;
         let attempt = |writer: &Writer, work: Work, listener: &mut dyn Listener| {
-            let (mut work, exports) = Work { watches: self.watches.clone(), ..work }.run(&entry, context, listener)?;
+            let (mut work, exports) =
+                Work { watches: self.watches.clone(), ..work }.run(&entry, context, listener)?;
             work.require_closed(max_depth)?;
             // What came before the first open `begin` is final.
             writer.commit(work.savepoints.first_mut().map_or(&mut work.state, |(state, _)| state))?;

@@ -3,8 +3,8 @@
 use super::kb::Context;
 use super::live::Live;
 use super::outcome::Answers;
-use super::state::{Item, State};
-use crate::engine::Relation;
+use super::state::State;
+use crate::engine::{Database, Relation};
 use crate::error::{Code, Result};
 use crate::job::Job;
 use parking_lot::{Condvar, Mutex};
@@ -13,7 +13,7 @@ use std::fmt;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-/// Once so many commits wait for a subscriber, or so many changed facts, the newest are merged.
+/// Once so many commits wait for a subscriber, or so many new facts, the newest are merged.
 const MOST_COMMITS: usize = 1024;
 const MOST_FACTS: usize = 1 << 22;
 /// How often a waiting subscriber looks whether it was cancelled.
@@ -22,7 +22,7 @@ const POLL: Duration = Duration::from_millis(50);
 /// The changes to a query's answer, commit by commit. Dropping it unsubscribes.
 ///
 /// Commits never wait for it, and never fail because of it. If it falls more than 1,024 commits or about four
-/// million changed facts behind, the later commits come as one [`Update`]. As an iterator it waits for each
+/// million new facts behind, the later commits come as one [`Update`]. As an iterator it waits for each
 /// update, and ends once the knowledge base is dropped.
 ///
 /// ```
@@ -65,7 +65,7 @@ pub(super) struct Feed {
 
 #[derive(Default)]
 struct Queue {
-    /// Each with how many facts it changed.
+    /// Each with how many facts it added.
     states: VecDeque<(Arc<State>, usize)>,
     facts: usize,
     is_closed: bool,
@@ -73,7 +73,12 @@ struct Queue {
 
 impl Subscription {
     /// `feed` was opened before `state` was taken, so that no commit falls between them.
-    pub(super) fn new(feed: Arc<Feed>, mut live: Live, state: &State, context: Context) -> Result<Subscription> {
+    pub(super) fn new(
+        feed: Arc<Feed>,
+        mut live: Live,
+        state: &State,
+        context: Context,
+    ) -> Result<Subscription> {
         live.advance(state, &context.job())?;
         Ok(Subscription { feed, live, commit: state.commit, context })
     }
@@ -153,20 +158,19 @@ impl Feeds {
         feed
     }
 
-    /// Readers see `new` already, and its ledger still lists what was touched since `old`.
+    /// Readers see `new` already.
     pub fn publish(&self, old: &State, new: &State, job: &Job) {
         let feeds = self.live();
         if feeds.is_empty() {
             return;
         }
-        let facts = changed_facts(old, new, job).unwrap_or(MOST_FACTS);
-        let mut state = State { database: new.database.detached(), ..new.clone() };
-        state.ledger.note_committed();
-        let state = Arc::new(state);
+        let facts = added_facts(&old.database, &new.database, job).unwrap_or(MOST_FACTS);
+        let state = Arc::new(State { database: new.database.detached(), ..new.clone() });
         for feed in feeds {
             let mut queue = feed.queue.lock();
             // The first may be in the subscriber's hands.
-            let is_full = queue.states.len() > MOST_COMMITS || (queue.states.len() > 1 && queue.facts > MOST_FACTS);
+            let is_full =
+                queue.states.len() > MOST_COMMITS || (queue.states.len() > 1 && queue.facts > MOST_FACTS);
             let merged = queue.states.pop_back_if(|_| is_full).map_or(0, |(_, facts)| facts);
             queue.states.push_back((Arc::clone(&state), merged + facts));
             queue.facts += facts;
@@ -190,15 +194,12 @@ impl Drop for Feeds {
     }
 }
 
-fn changed_facts(old: &State, new: &State, job: &Job) -> Result<usize> {
-    let changed = |item: &Item| match item {
-        Item::Facts(name) => match (old.stated(name), new.stated(name)) {
-            (Some(old), Some(new)) if old.arity() == new.arity() => {
-                new.changes_since(old, job).map(|changes| changes.added.len() + changes.removed.len())
-            }
-            (old, new) => Ok(old.into_iter().chain(new).map(Relation::len).sum()),
-        },
-        _ => Ok(0),
+/// What a queued state holds on to that the one before it does not.
+fn added_facts(old: &Database, new: &Database, job: &Job) -> Result<usize> {
+    let added = |(predicate, facts): (_, &Relation)| match old.stated(predicate) {
+        Some(old) if old.is_same(facts) => Ok(0),
+        Some(old) if old.arity() == facts.arity() => Ok(facts.minus(old, job)?.len()),
+        _ => Ok(facts.len()),
     };
-    new.ledger.touched().iter().map(changed).sum()
+    new.all_stated().map(added).sum()
 }

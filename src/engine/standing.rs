@@ -41,7 +41,9 @@ impl Standing {
     pub fn answer(&mut self, database: &Database, job: &Job) -> Result<Relation> {
         if self.resting > 0 {
             self.resting -= 1;
-        } else if let Ok(Some((kept, answer))) = job.within(self.patience, |job| self.maintained(database, job)) {
+        } else if let Ok(Some((kept, answer))) =
+            job.within(self.patience, |job| self.maintained(database, job))
+        {
             (self.kept, self.pause) = (kept, 0);
             return Ok(answer);
         } else {
@@ -57,7 +59,7 @@ impl Standing {
     fn maintained(&self, database: &Database, job: &Job) -> Result<(Vec<Arc<Derived>>, Relation)> {
         let (query, dictionary) = (self.query(), database.dictionary());
         let parameters: Vec<Id> = self.parameters.iter().map(|value| dictionary.intern(value)).collect();
-        let context = Context { dictionary, job, parameters: &parameters };
+        let context = Context { parameters: &parameters, ..Context::new(dictionary, job) };
         let (mut kept, mut own) = (Vec::new(), Relations::new());
         for (at, definition) in query.helpers.iter().chain([&query.answer]).enumerate() {
             let compile = || {

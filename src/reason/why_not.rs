@@ -201,12 +201,16 @@ impl<'a> Explainer<'a> {
         let result = Term::Var(Var(rule.variables.len() as u32));
         let (subject, open) = match part {
             Part::Not { body, .. } if alternatives(part).is_none() => {
-                return Ok(self.first_match_text(rule, binding, &[body])?.map(|found| format!("{found} holds")));
+                return Ok(self
+                    .first_match_text(rule, binding, &[body])?
+                    .map(|found| format!("{found} holds")));
             }
-            Part::Aggregate(aggregate) => {
-                (aggregate.aggregator.name().into(), Part::Aggregate(Aggregate { result: result.clone(), ..aggregate.clone() }))
-            }
-            Part::Compare(_, _, call @ Expr::Call(function, _)) | Part::Compare(_, call @ Expr::Call(function, _), _)
+            Part::Aggregate(aggregate) => (
+                aggregate.aggregator.name().into(),
+                Part::Aggregate(Aggregate { result: result.clone(), ..aggregate.clone() }),
+            ),
+            Part::Compare(_, _, call @ Expr::Call(function, _))
+            | Part::Compare(_, call @ Expr::Call(function, _), _)
                 if !function.is_test() =>
             {
                 let open = Part::Compare(Comparison::Equal, Expr::Term(result.clone()), call.clone());

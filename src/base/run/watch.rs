@@ -32,9 +32,8 @@ impl Watches {
             let before = std::mem::replace(trouble, changes.as_ref().err().map(Error::to_string));
             match changes {
                 Ok(Some((added, removed))) => listener.receive(Outcome::Watched { watch, added, removed })?,
-                Err(error) if before != *trouble => {
-                    listener.receive(Outcome::Notice(format!("watch {watch} has no answer for now: {error}")))?
-                }
+                Err(error) if before != *trouble => listener
+                    .receive(Outcome::Notice(format!("watch {watch} has no answer for now: {error}")))?,
                 _ => {}
             }
         }

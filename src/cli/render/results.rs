@@ -43,7 +43,9 @@ pub fn write(
         (Outcome::Relations(relations), _) => write_relations(out, relations, format, screen),
         (Outcome::Proof(proof), _) => explanation::write_proof(out, proof, format, screen),
         (Outcome::WhyNot(report), _) => explanation::write(out, "report", report, format, screen),
-        (Outcome::Watched { watch, added, removed }, _) => watch::write(out, *watch, (added, removed), format, screen),
+        (Outcome::Watched { watch, added, removed }, _) => {
+            watch::write(out, *watch, (added, removed), format, screen)
+        }
         (Outcome::Change(_) | Outcome::Notice(_) | Outcome::Warning(_), _) => Ok(()),
     }
 }
@@ -59,7 +61,12 @@ pub(super) fn write_source(out: &mut dyn Write, text: &str, screen: Option<usize
     }
 }
 
-pub(super) fn write_rows(out: &mut dyn Write, rows: Rows, format: Format, screen: Option<usize>) -> io::Result<()> {
+pub(super) fn write_rows(
+    out: &mut dyn Write,
+    rows: Rows,
+    format: Format,
+    screen: Option<usize>,
+) -> io::Result<()> {
     match format {
         Format::Json => {
             let columns = rows.names.unwrap_or_default().iter().map(|name| json(name.as_str()));

@@ -28,7 +28,9 @@ pub fn write(
     let (names, mut ids) = (names.collect::<Vec<_>>(), Vec::new());
     for (change, answers) in [("removed", removed), ("added", added)] {
         let start = [dictionary.intern_int(watch as i64), dictionary.intern_text(change)];
-        ids.extend(answers.for_writing().ids.chunks(arity.max(1)).flat_map(|row| start.iter().chain(&row[..arity])));
+        ids.extend(
+            answers.for_writing().ids.chunks(arity.max(1)).flat_map(|row| start.iter().chain(&row[..arity])),
+        );
     }
     write_rows(out, Rows { names: Some(&names), arity: names.len(), ids: &ids, dictionary }, format, screen)
 }
