@@ -97,6 +97,10 @@ impl Prepared {
         let limit = |limit| state.catalog.limit(limit, &written.place.source, &|_| top.clone());
         let limit = written.limit.as_ref().map(limit).transpose()?;
 
+        let is_plain = limit.is_none() && !context.settings.verify && !context.cancel.is_cancelled();
+        if is_plain && let Some(ids) = lowered.plans.look_up(&state.database, &values) {
+            return Ok(Rows::new(&self.columns, ids, state.dictionary()));
+        }
         let job = context.job();
         if context.cancel.is_cancelled() {
             job.check()?;

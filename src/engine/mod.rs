@@ -4,6 +4,7 @@ mod cache;
 mod database;
 mod demand;
 mod derive;
+mod lookup;
 mod maintain;
 mod normal;
 mod plan;
@@ -17,6 +18,7 @@ mod standing;
 mod trie;
 
 pub use database::Database;
+pub use lookup::FewRows;
 pub use prepared::Prepared;
 pub use standing::Standing;
 pub use relation::{Changes, Kinds, Relation, Rows};

@@ -2,6 +2,7 @@
 
 use super::demand::{self, Strategy};
 use super::derive::{Fixpoint, Rules};
+use super::lookup::{FewRows, Lookup};
 use super::run::Faults;
 use super::scope::{Context, Relations, Scope};
 use super::{Database, Relation, maintain};
@@ -19,6 +20,7 @@ const SIZEABLE_CACHE: usize = 1 << 20;
 
 pub struct Prepared {
     query: Query,
+    lookup: Option<Lookup>,
     route: ArcSwapOption<Route>,
 }
 
@@ -38,11 +40,17 @@ struct Route {
 
 impl Prepared {
     pub fn new(query: Query) -> Prepared {
-        Prepared { query, route: ArcSwapOption::empty() }
+        Prepared { lookup: Lookup::of(&query), query, route: ArcSwapOption::empty() }
     }
 
     pub fn query(&self) -> &Query {
         &self.query
+    }
+
+    /// The answer, sorted, if it can be read off an index at once.
+    #[inline]
+    pub fn look_up(&self, database: &Database, parameters: &[Value]) -> Option<FewRows> {
+        self.lookup.as_ref()?.answer(database, parameters)
     }
 
     pub fn answer(&self, database: &Database, parameters: &[Value], job: &Job) -> Result<Relation> {
@@ -116,7 +124,7 @@ impl Route {
     }
 
     fn run(&self, database: &Database, context: Context) -> Result<Relation> {
-        if let Some(answer) = self.look_up(database, context)? {
+        if let Some(answer) = self.run_one_join(database, context)? {
             return Ok(answer);
         }
         let mut relations = Relations::new();
@@ -142,7 +150,7 @@ impl Route {
 
     /// Answers a single join over settled relations with no set-up at all, unless it meets a fault.
     #[inline]
-    fn look_up(&self, database: &Database, context: Context) -> Result<Option<Relation>> {
+    fn run_one_join(&self, database: &Database, context: Context) -> Result<Option<Relation>> {
         let [rules] = self.strata.as_slice() else { return Ok(None) };
         let [join] = rules.bases[0].as_slice() else { return Ok(None) };
         let settled = database.settled.load();

@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use crate::base::typed;
+use crate::engine::FewRows;
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::value::{Dictionary, Id, Value};
@@ -56,7 +57,7 @@ impl Answers {
 
     /// The rows, one at a time.
     pub fn rows(&self) -> Rows<'_> {
-        Rows::new(&self.columns, Cow::Borrowed(&self.ids), &self.dictionary)
+        Rows { columns: &self.columns, ids: Ids::Borrowed(&self.ids), next: 0, dictionary: &self.dictionary }
     }
 
     /// Every row, [read](Row::read) as a `T`.
@@ -89,14 +90,34 @@ impl fmt::Debug for Answers {
 #[derive(Clone)]
 pub struct Rows<'a> {
     columns: &'a [ArcStr],
-    ids: Cow<'a, [Id]>,
+    ids: Ids<'a>,
     next: usize,
     dictionary: &'a Dictionary,
 }
 
+/// The few rows of a point query are held without an allocation.
+#[derive(Clone)]
+enum Ids<'a> {
+    Borrowed(&'a [Id]),
+    Owned(FewRows),
+}
+
+impl std::ops::Deref for Ids<'_> {
+    type Target = [Id];
+
+    #[inline]
+    fn deref(&self) -> &[Id] {
+        match self {
+            Ids::Borrowed(ids) => ids,
+            Ids::Owned(ids) => ids,
+        }
+    }
+}
+
 impl<'a> Rows<'a> {
-    pub(crate) fn new(columns: &'a [ArcStr], ids: Cow<'a, [Id]>, dictionary: &'a Dictionary) -> Self {
-        Rows { columns, ids, next: 0, dictionary }
+    #[inline]
+    pub(crate) fn new(columns: &'a [ArcStr], ids: FewRows, dictionary: &'a Dictionary) -> Self {
+        Rows { columns, ids: Ids::Owned(ids), next: 0, dictionary }
     }
 
     /// [Reads](Row::read) each row as a `T`, when it is reached.
@@ -115,7 +136,7 @@ impl<'a> Iterator for Rows<'a> {
     #[inline]
     fn next(&mut self) -> Option<Row<'a>> {
         let ids = self.ids.get(self.next..self.next + self.stride())?;
-        let ids = SmallVec::from_slice(&ids[..self.columns.len()]);
+        let ids = ids[..self.columns.len()].iter().copied().collect();
         self.next += self.stride();
         Some(Row { columns: self.columns, ids, dictionary: self.dictionary })
     }

@@ -52,7 +52,7 @@ pub fn faults(
         let cause = cause.map_or("a computation fails".into(), |fault| fault.to_string());
         return Err(Error::new(Code::Fault, format!("in {}, {cause}", rule.origin.title()))
             .at(rule.origin.place.clone(), bindings(rule, &terms, least, context))
-            .with_help("add a condition that rules such values out, such as `X != 0` or `is_number(X)`"));
+            .with_help("add a condition that rules such values out; it may stand anywhere in the body"));
     }
     Ok(())
 }

@@ -20,7 +20,12 @@ pub struct Prover<'a> {
 
 impl<'a> Prover<'a> {
     pub fn context(self) -> Context<'a> {
-        Context { dictionary: self.database.dictionary(), job: self.job, parameters: &[], follows_change: true }
+        Context {
+            dictionary: self.database.dictionary(),
+            job: self.job,
+            parameters: &[],
+            follows_change: true,
+        }
     }
 }
 
