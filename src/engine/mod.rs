@@ -21,4 +21,4 @@ pub use database::Database;
 pub use lookup::FewRows;
 pub use prepared::Prepared;
 pub use standing::Standing;
-pub use relation::{Changes, Kinds, Relation, Rows};
+pub use relation::{Changes, Relation};

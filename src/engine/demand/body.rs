@@ -2,7 +2,9 @@
 
 use super::Rewriter;
 use super::recursion::Recursion;
-use crate::program::plain::{Atom, Expr, Part, Rule, Term, VarSet};
+use crate::program::plain::{Atom, Expr, Part, Predicate, Rule, Term, Var, VarSet};
+use crate::value::Value;
+use arcstr::ArcStr;
 use std::sync::Arc;
 
 /// A stated relation of at most this many facts is as good a start as a constant.
@@ -61,9 +63,9 @@ impl Rewriter<'_> {
     ) -> Vec<Part> {
         let mut parts = parts.to_vec();
         let mut waiting: Vec<usize> = (0..parts.len()).filter(|&at| parts[at].nested().is_empty()).collect();
-        while let Some((_, at)) =
-            waiting.iter().filter_map(|&at| Some((self.urgency(&parts[at], &known, setting)?, at))).min()
-        {
+        // Which facts are computed decides which faults are met, so the written order must play no part.
+        waiting.sort_by_cached_key(|&at| spelling(&parts[at], setting.rule));
+        while let Some(at) = self.most_urgent(&parts, &waiting, &known, setting) {
             waiting.retain(|&other| other != at);
             let Part::Atom(atom) = &mut parts[at] else {
                 known.add(&parts[at]);
@@ -88,6 +90,17 @@ impl Rewriter<'_> {
             bodies.iter_mut().for_each(|body| *body = self.body(body, known.clone(), setting, None));
         }
         parts
+    }
+
+    fn most_urgent(
+        &self,
+        parts: &[Part],
+        waiting: &[usize],
+        known: &Known,
+        setting: Setting,
+    ) -> Option<usize> {
+        let ready = waiting.iter().filter_map(|&at| Some((self.urgency(&parts[at], known, setting)?, at)));
+        ready.min_by_key(|&(urgency, _)| urgency).map(|(_, at)| at)
     }
 
     /// The lower, the sooner a part is taken; `None` if it is not taken, for now.
@@ -126,4 +139,22 @@ impl Rewriter<'_> {
         let has_rules = self.database.program().stratum_of(&atom.predicate).is_some();
         !has_rules && !setting.in_cycle && !setting.is_nested && (setting.is_query || is_few())
     }
+}
+
+/// What tells a part from others, wherever in its body it stands.
+fn spelling<'a>(
+    part: &Part,
+    rule: &'a Rule,
+) -> (Option<Predicate>, Vec<(Option<&'a ArcStr>, Option<Value>)>) {
+    let name = |var: Var| rule.variables.get(var.0 as usize);
+    let Part::Atom(atom) = part else {
+        let mut names: Vec<_> = part.vars().iter().map(|var| (name(var), None)).collect();
+        names.sort_unstable();
+        return (None, names);
+    };
+    let term = |term: &Term| match term {
+        Term::Value(value) => (None, Some(value.clone())),
+        _ => (term.var().and_then(name), None),
+    };
+    (Some(atom.predicate.clone()), atom.terms.iter().map(term).collect())
 }

@@ -7,7 +7,7 @@ use crate::engine::run::{Faults, Suspect};
 use crate::engine::scope::{Context, SEED, Scope, With, atom, temporary};
 use crate::error::{Code, Error, Result};
 use crate::program::plain::{Definition, Part, Rule, Term, VarSet, evaluable};
-use crate::value::{Id, Value};
+use crate::value::{Brief, Id};
 use std::sync::Arc;
 
 /// A fault is an error if the rest of the body has a match for its values. Finding that out is a join too,
@@ -60,15 +60,10 @@ pub fn faults(
 fn bindings(rule: &Rule, terms: &[Term], row: &[Id], context: Context) -> String {
     let binding = |(term, &id): (&Term, &Id)| {
         let name = rule.variables.get(term.var()?.0 as usize).filter(|name| *name != "_")?;
-        Some(format!("{name} = {}", shortened(&context.dictionary.value(id))))
+        Some(format!("{name} = {}", Brief(&context.dictionary.value(id))))
     };
     let bindings: Vec<String> = terms.iter().zip(row).filter_map(binding).collect();
     if bindings.is_empty() { "here".into() } else { format!("where {}", bindings.join(", ")) }
-}
-
-fn shortened(value: &Value) -> String {
-    let text = value.to_string();
-    text.char_indices().nth(60).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Fails if one of `facts` has a value that its column refuses.
@@ -90,7 +85,7 @@ pub fn types(definition: &Definition, facts: &Relation, scope: &dyn Scope, conte
     let Some((row, (column, kind))) = least.as_deref().and_then(|row| Some((row, misfit(row)?))) else {
         return Ok(());
     };
-    let shown: Vec<String> = values(row).iter().map(shortened).collect();
+    let shown: Vec<String> = values(row).iter().map(|value| Brief(value).to_string()).collect();
     let fact = format!("{}({})", definition.predicate, shown.join(", "));
     let error = Error::new(
         Code::WrongType,

@@ -19,9 +19,10 @@ pub struct Fixpoint<'a> {
     pub scope: Relations,
     /// If it is kept: the rows that were admitted, round by round, each with its relation.
     pub journal: Option<Vec<(usize, Trie)>>,
-    /// For each relation, the facts whose consequences are still to be drawn.
+    /// For each wave, the facts whose consequences are still to be drawn.
     news: Vec<Option<Relation>>,
-    queue: VecDeque<usize>,
+    /// The waves that have news, by urgency.
+    queues: [VecDeque<usize>; 3],
     suspects: Vec<(Arc<Rule>, Faults)>,
     /// How often a best value has been beaten.
     improvements: u64,
@@ -33,14 +34,14 @@ impl<'a> Fixpoint<'a> {
         for (at, definition) in rules.stratum.definitions.iter().enumerate() {
             scope.entry(definition.predicate.clone()).or_insert_with(|| rules.facts(at, rules.no_rows(at)));
         }
-        let news = vec![None; rules.layouts.len()];
+        let news = vec![None; rules.waves.len()];
         Fixpoint {
             rules,
             context,
             scope,
             journal: None,
             news,
-            queue: VecDeque::new(),
+            queues: Default::default(),
             suspects: Vec::new(),
             improvements: 0,
         }
@@ -65,7 +66,7 @@ impl<'a> Fixpoint<'a> {
             self.admit(relation, rows)?;
         }
         if rules.layouts[0].key_columns.is_some() && self.journal.is_none() {
-            self.news[0] = None;
+            self.news.fill(None);
             let (rows, suspects) =
                 per_key::finish(rules, self.relation(0).trie(), &self.scope, self.context)?;
             self.suspects.extend(suspects);
@@ -110,7 +111,10 @@ impl<'a> Fixpoint<'a> {
             self.improvements += beaten.len() as u64;
             let beaten = rules.facts(relation, beaten);
             self.edit(relation, Edit::Remove, &beaten)?;
-            self.news[relation].iter_mut().try_for_each(|news| news.remove_all(&beaten, job))?;
+            self.news[rules.waves_from[relation].clone()]
+                .iter_mut()
+                .flatten()
+                .try_for_each(|news| news.remove_all(&beaten, job))?;
         }
         if rows.is_empty() {
             return Ok(());
@@ -118,12 +122,13 @@ impl<'a> Fixpoint<'a> {
         self.journal.iter_mut().for_each(|journal| journal.push((relation, rows.clone())));
         let facts = rules.facts(relation, rows);
         self.edit(relation, Edit::Insert, &facts)?;
-        match &mut self.news[relation] {
-            _ if rules.steps[relation].is_empty() => {}
-            Some(news) => news.insert_all(&facts, job)?,
-            news => {
-                *news = Some(facts);
-                self.queue.push_back(relation);
+        for wave in rules.waves_from[relation].clone() {
+            match &mut self.news[wave] {
+                Some(news) => news.insert_all(&facts, job)?,
+                news => {
+                    *news = Some(facts.clone());
+                    self.queues[rules.waves[wave].urgency as usize].push_back(wave);
+                }
             }
         }
         Ok(())
@@ -134,9 +139,10 @@ impl<'a> Fixpoint<'a> {
         let rules = self.rules;
         let mut rounds = vec![0; self.news.len()];
         let mut found: Vec<(usize, Trie)> = Vec::new();
-        while let Some(changed) = self.queue.pop_front() {
-            let Some(news) = self.news[changed].take() else { continue };
-            for (head, join) in &rules.steps[changed] {
+        while let Some(wave) = self.queues.iter_mut().find_map(VecDeque::pop_front) {
+            let Some(news) = self.news[wave].take() else { continue };
+            let steps = &rules.steps[rules.waves[wave].from][rules.waves[wave].steps.clone()];
+            for (head, join) in steps {
                 let rows = self.run(join, Some(&news), Some(*head))?;
                 match found.last_mut() {
                     Some((last, known)) if last == head => {
@@ -146,11 +152,11 @@ impl<'a> Fixpoint<'a> {
                 }
             }
             drop(news);
-            rounds[changed] += 1;
-            let blame = |error| blame(error, &rules.steps[changed][0].1.rule);
+            rounds[wave] += 1;
+            let blame = |error| blame(error, &steps[0].1.rule);
             found.drain(..).try_for_each(|(head, rows)| self.admit(head, rows)).map_err(blame)?;
             self.context.job.check().map_err(blame)?;
-            self.check_for_end(rounds[changed])?;
+            self.check_for_end(rounds[wave])?;
         }
         Ok(())
     }
@@ -163,7 +169,8 @@ impl<'a> Fixpoint<'a> {
             return Err(too_deep(rule, limit));
         }
         // With more rounds than keys, some key has improved on itself.
-        let keys = || (0..self.news.len()).map(|relation| self.relation(relation).len() as u64).sum();
+        let keys =
+            || (0..self.rules.layouts.len()).map(|relation| self.relation(relation).len() as u64).sum();
         if self.improvements > limit / 10 && rounds > keys() { Err(ever_better(rule)) } else { Ok(()) }
     }
 

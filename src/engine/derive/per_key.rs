@@ -244,4 +244,9 @@ impl<S: Sink> Sink for &RefCell<S> {
     fn set(&mut self, registers: &[Id], prefix: &[Reg], set: View) {
         self.borrow_mut().set(registers, prefix, set);
     }
+
+    #[inline(always)]
+    fn sets(&mut self, registers: &[Id], prefix: &[Reg], keys: &[Id], sets: View, work: &mut usize) {
+        self.borrow_mut().sets(registers, prefix, keys, sets, work);
+    }
 }

@@ -5,9 +5,9 @@ use super::layout::{Layout, recursive_atoms};
 use crate::engine::Relation;
 use crate::engine::scope::{SEED, atom};
 use crate::engine::trie::Trie;
-use crate::program::plain::{Definition, Part, Predicate, Rule, Stratum};
+use crate::program::plain::{Definition, Merge, Part, Predicate, Rule, Stratum};
 use crate::value::Comparison;
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 /// Relations are numbered by their positions in the stratum.
 pub struct Rules {
@@ -19,8 +19,28 @@ pub struct Rules {
     pub bases: Vec<Vec<Join>>,
     /// For each relation, the joins that start from a change to it, each with the relation that it gives.
     pub steps: Vec<Vec<(usize, Join)>>,
+    /// The same joins, in the groups that run together.
+    pub waves: Vec<Wave>,
+    /// For each relation, the waves that start from a change to it.
+    pub waves_from: Vec<Range<usize>>,
     /// A recursive rule that makes new values, and so may never end.
     pub inventive: Option<Arc<Rule>>,
+}
+
+/// Joins that start from a change to the same relation, and are as urgent.
+pub struct Wave {
+    pub from: usize,
+    pub urgency: Urgency,
+    /// Positions in the relation's [`steps`](Rules::steps).
+    pub steps: Range<usize>,
+}
+
+/// A cheap loop runs to its end before the rest see what it gave, so that they run seldom and on large sets.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    LinearLoop,
+    Loop,
+    Onward,
 }
 
 impl Rules {
@@ -55,7 +75,23 @@ impl Rules {
             stratum.reads().filter(|read| stratum.position(read).is_none()).cloned().collect();
         inputs.sort_unstable();
         inputs.dedup();
-        Rules { stratum: Arc::clone(stratum), inputs, layouts, bases, steps, inventive }
+        let (mut waves, mut waves_from) = (Vec::new(), Vec::new());
+        for (from, steps) in steps.iter_mut().enumerate() {
+            let urgency = |(head, join): &(usize, Join)| match recursive_atoms(&join.rule, stratum).count() {
+                // Best values settle in the fewest rounds if all rules keep in step.
+                _ if *head != from || definitions[from].merge != Merge::Union => Urgency::Onward,
+                1 => Urgency::LinearLoop,
+                _ => Urgency::Loop,
+            };
+            steps.sort_by_cached_key(urgency);
+            let (first, mut start) = (waves.len(), 0);
+            for run in steps.chunk_by(|a, b| urgency(a) == urgency(b)) {
+                waves.push(Wave { from, urgency: urgency(&run[0]), steps: start..start + run.len() });
+                start += run.len();
+            }
+            waves_from.push(first..waves.len());
+        }
+        Rules { stratum: Arc::clone(stratum), inputs, layouts, bases, steps, waves, waves_from, inventive }
     }
 
     pub fn definition(&self, relation: usize) -> &Definition {

@@ -206,15 +206,9 @@ impl<'a> Compiler<'a> {
         let settled = self.fill(nest, parts, wanted);
         if let Some(set) = nest.set {
             let set = self.set_of(nest, parts, set);
-            return match (nest.steps.last(), &*set.present) {
-                (Some(&Step::Seek { from, to, key }), &[only])
-                    if only == to && set.absent.is_empty() && set.except.is_empty() =>
-                {
-                    nest.steps.pop();
-                    Step::SetBelow { from, key }
-                }
-                _ => Step::Set(set),
-            };
+            let fused = fused(nest, &set, wanted);
+            nest.steps.truncate(nest.steps.len() - fused.iter().len());
+            return fused.unwrap_or(Step::Set(set));
         }
         // Stopping at the first match must not decide whether a fault is met.
         let tail = &nest.steps[settled.unwrap_or(nest.steps.len())..];
@@ -296,5 +290,22 @@ impl<'a> Compiler<'a> {
         };
         self.stage.registers.push(self.dictionary.intern(value));
         register
+    }
+}
+
+/// One step for both the last so far and a plain set after it.
+fn fused(nest: &Nest, set: &SetOf, wanted: &VarSet) -> Option<Step> {
+    let (&[only], [], []) = (&*set.present, &*set.absent, &*set.except) else { return None };
+    // The outermost loop stays as it is, so that threads can share it.
+    let is_inner_and_dead = matches!(nest.loops[..], [_, .., Some(var)] if !wanted.contains(var));
+    match nest.steps.last()? {
+        Step::Each { moves, .. } if is_inner_and_dead => match **moves {
+            [(keys, _), (sets, to)] | [(sets, to), (keys, _)] if to == only => {
+                Some(Step::Unite { keys, sets })
+            }
+            _ => None,
+        },
+        &Step::Seek { from, to, key } if to == only => Some(Step::SetBelow { from, key }),
+        _ => None,
     }
 }

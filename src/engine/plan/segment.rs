@@ -3,7 +3,7 @@
 use super::access::{self, Need};
 use super::order::{self, Placed};
 use super::{Compiler, Stage};
-use crate::engine::scope::{Scope, atom, temporary};
+use crate::engine::scope::{SEED, Scope, atom, temporary};
 use crate::program::plain::{Atom, Expr, Part, Predicate, Term, Var, VarSet};
 use crate::value::{Comparison, Dictionary, Value};
 use arcstr::ArcStr;
@@ -19,6 +19,7 @@ const FEWEST_TO_CUT: f64 = 24.0;
 const MOST_LOOPS: usize = 24;
 /// From this size on, it pays to move sets whole.
 const SMALLEST_SET: f64 = 3.0;
+const SMALLEST_FILTERED_SET: f64 = 1.5;
 const FEWEST_TO_LINK: f64 = 512.0;
 
 /// Parts that run as one nest of loops, and give the distinct values of `output`.
@@ -62,9 +63,14 @@ pub fn cut(body: &[Part], placed: &[Placed], output: &[Term]) -> Vec<Segment> {
             let has_dead = bound.iter().any(|var| needed.contains(var) && !live_from[at].contains(var));
             let repeats = has_dead || before.rows > 2.0 * before.distinct;
             if (repeats && before.rows >= FEWEST_TO_CUT) || loops >= MOST_LOOPS {
-                // Rows that the next atom has nothing for are better not stored at all.
-                if let (Part::Atom(next), true) = (&body[step.part], step.matching < 0.5) {
-                    parts.push(loosened(next, |var| !bound.contains(var), &mut unused));
+                // Rows that the next atom or the seed has nothing for are better not stored at all.
+                for (ahead, later) in placed[at..].iter().enumerate() {
+                    if let Part::Atom(atom) = &body[later.part]
+                        && (atom.predicate == SEED || (ahead == 0 && later.matching < 0.5))
+                        && atom.vars().any(|var| bound.contains(var))
+                    {
+                        parts.push(loosened(atom, |var| !bound.contains(var), &mut unused));
+                    }
                 }
                 bound = bound.iter().filter(|&var| live_from[at].contains(var)).collect();
                 let kept = in_output_order(&bound, output);
@@ -188,15 +194,18 @@ pub fn set_variable(
         let vars = part.vars();
         let binds_others = vars.iter().any(|var| var != set && needed.contains(var) && !bound.contains(var));
         let need = Need { bound: &bound, needed: &needed, set: Some(set), lead: &[], is_scan: false };
-        let is_cheap =
-            |atom: &Atom| need.is_served(atom, scope) || 4.0 * rows >= scope.len(&atom.predicate) as f64;
+        let is_cheap = |atom: &Atom, times: f64| {
+            need.is_served(atom, scope) || rows >= times * scope.len(&atom.predicate) as f64
+        };
         match (part, access::negated_atom(part)) {
             _ if !vars.contains(set) => is_last &= supplier.is_none() || !binds_others,
             (Part::Atom(atom), _) if once(atom) && supplier.is_none() => {
-                supplier = Some((atom, is_cheap(atom)));
+                supplier = Some((atom, is_cheap(atom, 2.0)));
                 is_last = !binds_others || need.is_served(atom, scope);
             }
-            (Part::Atom(atom), _) | (_, Some(atom)) if once(atom) && !binds_others && is_cheap(atom) => {
+            (Part::Atom(atom), _) | (_, Some(atom))
+                if once(atom) && !binds_others && is_cheap(atom, 0.25) =>
+            {
                 is_tested |= matches!(part, Part::Atom(_));
             }
             (Part::Compare(Comparison::NotEqual, Expr::Term(a), Expr::Term(b)), _) if a != b => {}
@@ -214,5 +223,8 @@ pub fn set_variable(
         .enumerate()
         .filter(is_key)
         .fold(len, |size, (at, _)| size * relation.fan_out(at) / len);
-    (is_last || (is_cheap && !is_tested && size >= SMALLEST_SET)).then_some((set, size))
+    let is_alone = parts.iter().filter(|part| part.vars().contains(set)).count() == 1;
+    (is_last && (is_alone || size >= SMALLEST_FILTERED_SET)
+        || (is_cheap && !is_tested && size >= SMALLEST_SET))
+        .then_some((set, size))
 }

@@ -104,6 +104,11 @@ pub enum Step {
     Row,
     /// Gives all but the last of them, with a set for the last.
     Set(SetOf),
+    /// An `Each` over two cursors, and then the `Set` of all that the second has.
+    Unite {
+        keys: Cursor,
+        sets: Cursor,
+    },
     /// A `Seek`, and then the `Set` of all that it finds: the inner loop of most programs.
     SetBelow {
         from: Cursor,
@@ -200,11 +205,12 @@ impl Stage {
             )
         };
         let atoms = self.inputs.iter().map(input).collect::<Vec<_>>().join(", ");
-        let by_sets = if matches!(self.steps.last(), Some(Step::Set(_) | Step::SetBelow { .. })) {
-            " (by sets)"
-        } else {
-            ""
-        };
+        let by_sets =
+            if matches!(self.steps.last(), Some(Step::Set(_) | Step::SetBelow { .. } | Step::Unite { .. })) {
+                " (by sets)"
+            } else {
+                ""
+            };
         format!("{}{by_sets}", if atoms.is_empty() { "computed" } else { &atoms })
     }
 }

@@ -71,6 +71,9 @@ fn count(view: View, sign: isize, entries: &mut [[isize; KINDS.len()]], dictiona
         }
     };
     match view {
+        // Entries sort first, so a set that starts with a small number holds none.
+        _ if entries.len() == 1
+            && view.as_slice().is_some_and(|ids| ids.first().is_none_or(|id| id.as_entry().is_none())) => {}
         View::Flat(flat) => {
             for at in 0..flat.len() {
                 flat.row(at, entries.len())

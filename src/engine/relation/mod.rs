@@ -5,7 +5,6 @@ mod rows;
 mod sorted;
 mod statistics;
 
-pub use census::Kinds;
 pub use rows::Rows;
 
 use super::trie::{Edit, Trie};

@@ -24,6 +24,12 @@ pub trait Sink {
     /// A row for each id that comes next in `set`, after the ids in the registers `prefix`.
     fn set(&mut self, registers: &[Id], prefix: &[Reg], set: View);
 
+    /// [`set`](Self::set) for what follows each of `keys` in `sets`. It adds their sizes to `work`.
+    #[inline(always)]
+    fn sets(&mut self, registers: &[Id], prefix: &[Reg], keys: &[Id], sets: View, work: &mut usize) {
+        sets.each_child(keys, work, |set| self.set(registers, prefix, set));
+    }
+
     /// Called now and then, for work that can fail.
     fn tidy(&mut self, _job: &Job) -> Result<()> {
         Ok(())
@@ -117,9 +123,7 @@ impl<'a, S: Sink> Machine<'a, S> {
         let steps = self.stage.steps.as_slice();
         let _ = self.spend(ids.len()).is_continue()
             && match *steps {
-                [Step::SetBelow { from, key }] if key == register => {
-                    ids.iter().try_for_each(|&id| self.give_set_below(from, id))
-                }
+                [Step::SetBelow { from, key }] if key == register => self.give_sets_below(from, ids),
                 _ => ids.iter().try_for_each(|&id| {
                     self.registers[register] = id;
                     self.step(steps)
@@ -192,6 +196,7 @@ impl<'a, S: Sink> Machine<'a, S> {
                     false
                 }
                 Step::Set(set) => return self.give_set(set),
+                &Step::Unite { keys, sets } => return self.unite(keys, sets),
                 &Step::SetBelow { from, key } => return self.give_set_below(from, self.registers[key]),
             };
             if !passes {
@@ -211,17 +216,23 @@ impl<'a, S: Sink> Machine<'a, S> {
 
     #[inline(never)]
     fn each(&mut self, from: Cursor, to: Cursor, into: Reg, rest: &'a [Step]) -> Flow {
-        self.cursors[from].each(|id, below| {
-            (self.registers[into], self.cursors[to]) = (id, below);
-            self.spend(1)?;
-            self.step(rest)
-        })
+        self.cursors[from].each(
+            #[inline(always)]
+            |id, below| {
+                (self.registers[into], self.cursors[to]) = (id, below);
+                self.spend(1)?;
+                self.step(rest)
+            },
+        )
     }
 
     #[inline(never)]
     fn each_shared(&mut self, moves: &[(Cursor, Cursor)], into: Reg, rest: &'a [Step]) -> Flow {
         let smallest = self.smallest(moves);
-        self.cursors[moves[smallest].0].each(|id, below| self.enter(moves, smallest, (into, id, below), rest))
+        self.cursors[moves[smallest].0].each(
+            #[inline(always)]
+            |id, below| self.enter(moves, smallest, (into, id, below), rest),
+        )
     }
 
     #[inline(never)]
@@ -269,6 +280,33 @@ impl<'a, S: Sink> Machine<'a, S> {
         }
         self.registers[into] = id;
         self.step(rest)
+    }
+
+    #[inline(never)]
+    fn unite(&mut self, keys: Cursor, sets: Cursor) -> Flow {
+        let (keys, mut spare) = (self.cursors[keys], std::mem::take(&mut self.filtered));
+        let keys = if keys.len() <= 4 * self.cursors[sets].len() {
+            keys.keys(&mut spare)
+        } else {
+            spare.clear();
+            self.cursors[sets].append_keys(&mut spare);
+            let shared = keys.sift(&mut spare, true);
+            &spare[..shared]
+        };
+        self.give_sets_below(sets, keys)?;
+        self.filtered = spare;
+        Continue(())
+    }
+
+    #[inline(always)]
+    fn give_sets_below(&mut self, from: Cursor, keys: &[Id]) -> Flow {
+        let (sets, prefix) = (self.cursors[from], &self.stage.output[..self.stage.output.len() - 1]);
+        for batch in keys.chunks(256) {
+            let mut work = batch.len();
+            self.sink.sets(&self.registers, prefix, batch, sets, &mut work);
+            self.spend(work)?;
+        }
+        Continue(())
     }
 
     #[inline(always)]

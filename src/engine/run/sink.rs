@@ -26,10 +26,13 @@ impl Sink for Scattered {
 
     #[inline]
     fn set(&mut self, registers: &[Id], prefix: &[Reg], set: View) {
-        set.for_each(|id, _| {
-            self.row(registers, prefix);
-            self.rows.rows.push(id);
-        });
+        match (prefix, set.as_slice()) {
+            (&[first], Some(ids)) => self.rows.rows.extend(ids.iter().flat_map(|&id| [registers[first], id])),
+            _ => set.for_each(|id, _| {
+                self.row(registers, prefix);
+                self.rows.rows.push(id);
+            }),
+        }
     }
 
     fn tidy(&mut self, job: &Job) -> Result<()> {
@@ -105,6 +108,12 @@ impl Sink for Ordered<'_> {
     fn set(&mut self, registers: &[Id], prefix: &[Reg], set: View) {
         self.move_to(registers, prefix);
         self.ids.insert_unlisted(set);
+    }
+
+    #[inline(always)]
+    fn sets(&mut self, registers: &[Id], prefix: &[Reg], keys: &[Id], sets: View, work: &mut usize) {
+        self.move_to(registers, prefix);
+        sets.each_child(keys, work, |set| self.ids.insert_unlisted(set));
     }
 
     fn tidy(&mut self, job: &Job) -> Result<()> {

@@ -135,10 +135,17 @@ impl Bits {
     /// The ids from `start` on.
     #[inline]
     pub fn iter_from(&self, start: Id) -> impl Iterator<Item = Id> + '_ {
-        let skipped = word_of(start).saturating_sub(self.span.first) as usize;
-        let words = self.span.range().zip(&self.span.words).skip(skipped);
-        words.flat_map(move |(at, &bits)| {
-            ids_of(at, if at == word_of(start) { bits & !(bit_of(start) - 1) } else { bits })
+        let mut at = word_of(start).max(self.span.first);
+        let mut bits =
+            self.span.word(at) & if at == word_of(start) { !(bit_of(start) - 1) } else { u64::MAX };
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                at += 1;
+                bits = *self.span.words.get((at - self.span.first) as usize)?;
+            }
+            let id = Id(at << 6 | bits.trailing_zeros());
+            bits &= bits - 1;
+            Some(id)
         })
     }
 

@@ -78,7 +78,10 @@ impl Branch {
     #[inline(always)]
     pub(super) fn child(&self, key: Id) -> Option<View<'_>> {
         let page = self.shelf(key.0 >> 12)?.page(page_of(key) & 63)?;
-        has(page.mask, slot_of(key)).then(|| page.bucket(rank(page.mask, slot_of(key)), self.rest))
+        if !has(page.mask, slot_of(key)) {
+            return None;
+        }
+        Some(page.bucket(rank(page.mask, slot_of(key)), self.rest))
     }
 
     #[inline]

@@ -131,7 +131,7 @@ impl Node {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn view(&self, width: usize) -> View<'_> {
         match self {
             Node::Flat(rows) => View::of_rows(rows, width),

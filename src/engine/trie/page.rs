@@ -32,7 +32,10 @@ impl Page {
             let first = self.keys() + 1 + (start % ONE_NODE) as usize * width;
             return View::strided(&self.words[first..], width, (end - start) as usize);
         }
-        self.nodes.as_ref().map_or(View::EMPTY, |nodes| nodes[(start / ONE_NODE) as usize].view(width))
+        match &self.nodes {
+            Some(nodes) => nodes[(start / ONE_NODE) as usize].view(width),
+            None => View::EMPTY,
+        }
     }
 
     #[inline]
@@ -94,6 +97,22 @@ impl PageWriter {
             }
             _ => self.push_node(slot, Node::from_view(view, self.width, Level::Inner)),
         }
+    }
+
+    /// Like [`push_view`](Self::push_view) for the first rows of `pairs` that share a key. Counts them.
+    #[inline]
+    pub fn push_pairs(&mut self, slot: u32, pairs: &[[Id; 2]]) -> usize {
+        let start = self.rows.len();
+        self.rows.extend(pairs.iter().take_while(|pair| pair[0] == pairs[0][0]).map(|pair| pair[1]));
+        let count = self.rows.len() - start;
+        if self.fits_inline(count) {
+            self.open(slot, count as u32);
+        } else {
+            let node = Node::from_sorted(&self.rows[start..], 1, Level::Inner);
+            self.rows.truncate(start);
+            self.push_node(slot, node);
+        }
+        count
     }
 
     pub fn push_node(&mut self, slot: u32, node: Option<Node>) {

@@ -73,7 +73,7 @@ impl Pool {
         } else {
             self.mark_waiting();
             self.subtract(except);
-            if self.has_unlisted || self.len * 16 >= self.marks.words.len() {
+            if self.has_unlisted || self.len * 8 >= self.marks.words.len() {
                 if let Some(bits) = Bits::take_if_dense(&mut self.marks) {
                     (self.marked, self.len, self.has_unlisted) = (0, 0, false);
                     return take(View::Bits(&bits));
@@ -170,10 +170,13 @@ impl Pool {
         let Pool { marks, ids, len, .. } = self;
         match (except, except.as_slice()) {
             (_, Some([])) => return,
+            (_, Some(ids)) if self.has_unlisted || ids.len() <= 16 * *len => {
+                ids.iter().for_each(|&id| marks.remove(id))
+            }
             (View::Bits(bits), _) if self.has_unlisted || marks.words.len() <= *len => {
                 marks.range().zip(&mut marks.words).for_each(|(at, word)| *word &= !bits.span.word(at));
             }
-            _ if self.has_unlisted || except.len() <= 16 * *len => except.for_each(|id, _| marks.remove(id)),
+            _ if self.has_unlisted => except.for_each(|id, _| marks.remove(id)),
             _ => {
                 ids[..*len].iter().filter(|&&id| except.child(id).is_some()).for_each(|&id| marks.remove(id))
             }

@@ -28,7 +28,7 @@ impl<'a> View<'a> {
     pub const END: View<'static> = View::Flat(Flat { data: &[], stride: 0, count: 1 });
 
     /// `rows` are sorted and distinct.
-    #[inline]
+    #[inline(always)]
     pub fn of_rows(rows: &'a [Id], width: usize) -> View<'a> {
         View::strided(rows, width, if width == 1 { rows.len() } else { rows.len() / width })
     }
@@ -78,6 +78,17 @@ impl<'a> View<'a> {
             View::Branch(branch) => branch.child(key),
             View::Bits(bits) => bits.contains(key).then_some(View::END),
             View::Flat(flat) => flat.child(key),
+        }
+    }
+
+    /// Visits the rows that go on with each of `keys`, and adds their number to `rows`.
+    #[inline(always)]
+    pub fn each_child(self, keys: &[Id], rows: &mut usize, mut visit: impl FnMut(View<'a>)) {
+        for &key in keys {
+            if let Some(child) = self.child(key) {
+                *rows += child.len();
+                visit(child);
+            }
         }
     }
 
@@ -190,6 +201,19 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The distinct ids of the next column, which are copied into `spare` unless they lie side by side.
+    #[inline]
+    pub fn keys<'b>(self, spare: &'b mut Vec<Id>) -> &'b [Id]
+    where
+        'a: 'b,
+    {
+        self.as_slice().unwrap_or_else(|| {
+            spare.clear();
+            self.append_keys(spare);
+            spare
+        })
+    }
+
     /// The ids of the next column and whatever lies behind them, if they lie side by side and fit in a block.
     #[inline(always)]
     pub(super) fn as_block<const LEN: usize>(self) -> Option<&'a [Id; LEN]> {
@@ -201,9 +225,10 @@ impl<'a> View<'a> {
 
     /// Appends the distinct ids of the next column.
     pub fn append_keys(self, out: &mut Vec<Id>) {
-        match self.as_slice() {
-            Some(ids) => out.extend_from_slice(ids),
-            None => self.for_each(|key, _| out.push(key)),
+        match (self, self.as_slice()) {
+            (_, Some(ids)) => out.extend_from_slice(ids),
+            (View::Bits(bits), _) => bits.iter_from(Id(0)).for_each(|id| out.push(id)),
+            _ => self.for_each(|key, _| out.push(key)),
         }
     }
 
@@ -304,13 +329,16 @@ impl<'a> Flat<'a> {
         View::strided(&self.data[start * self.stride as usize + 1..], self.stride as usize, end - start)
     }
 
-    #[inline]
+    #[inline(always)]
     fn child(self, key: Id) -> Option<View<'a>> {
         if self.stride == 1 {
             return self.data[..self.len()].binary_search(&key).is_ok().then_some(View::END);
         }
         let start = self.partition(0, self.len(), |other| other < key);
-        (start < self.len() && self.key(start) == key).then(|| self.below(start, self.end_of_run(start)))
+        if start == self.len() || self.key(start) != key {
+            return None;
+        }
+        Some(self.below(start, self.end_of_run(start)))
     }
 
     /// The first row in `start..end` whose key is not `before`.
@@ -326,14 +354,16 @@ impl<'a> Flat<'a> {
     }
 
     /// The first row after `start` with another key.
-    #[inline]
+    #[inline(always)]
     fn end_of_run(self, start: usize) -> usize {
-        let (key, mut step) = (self.key(start), 1);
+        let is_alone = self.stride == 1 || start + 1 == self.len() || self.key(start + 1) != self.key(start);
+        if is_alone { start + 1 } else { self.end_of_long_run(start) }
+    }
+
+    fn end_of_long_run(self, start: usize) -> usize {
+        let (key, mut step) = (self.key(start), 2);
         while start + step < self.len() && self.key(start + step) == key {
             step *= 2;
-        }
-        if step == 1 {
-            return start + 1;
         }
         self.partition(start + step / 2, self.len().min(start + step), |other| other == key)
     }

@@ -62,17 +62,29 @@ pub(super) fn pages_of(rows: &[Id], width: usize) -> Vec<NumberedPage> {
 impl Paged {
     pub fn of(rows: &[Id], width: usize) -> Paged {
         let mut paged = Paged { done: Vec::new(), number: 0, page: PageWriter::new(width - 1) };
-        View::of_rows(rows, width).for_each(|key, rest| paged.push(key, rest));
+        if width > 2 {
+            View::of_rows(rows, width).for_each(|key, rest| paged.push(key, rest));
+            return paged;
+        }
+        let mut pairs = rows.as_chunks().0;
+        while let Some(&[key, _]) = pairs.first() {
+            pairs = &pairs[paged.at(key).push_pairs(slot_of(key), pairs)..];
+        }
         paged
     }
 
     #[inline]
     pub fn push(&mut self, key: Id, rest: View) {
+        self.at(key).push_view(slot_of(key), rest);
+    }
+
+    #[inline]
+    fn at(&mut self, key: Id) -> &mut PageWriter {
         if page_of(key) != self.number {
             self.done.extend(self.page.finish().map(|page| (self.number, page)));
             self.number = page_of(key);
         }
-        self.page.push_view(slot_of(key), rest);
+        &mut self.page
     }
 
     pub fn finish(mut self) -> Vec<NumberedPage> {
