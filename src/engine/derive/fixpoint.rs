@@ -19,6 +19,8 @@ pub struct Fixpoint<'a> {
     pub scope: Relations,
     /// If it is kept: the rows that were admitted, round by round, each with its relation.
     pub journal: Option<Vec<(usize, Trie)>>,
+    /// [`saturate`](Self::saturate) stops early if this is spent.
+    pub allowance: Allowance,
     /// For each wave, the facts whose consequences are still to be drawn.
     news: Vec<Option<Relation>>,
     /// The waves that have news, by urgency.
@@ -26,6 +28,28 @@ pub struct Fixpoint<'a> {
     suspects: Vec<(Arc<Rule>, Faults)>,
     /// How often a best value has been beaten.
     improvements: u64,
+}
+
+/// How many more facts may change, in how many more rounds.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    facts: usize,
+    rounds: usize,
+}
+
+impl Allowance {
+    pub fn new(facts: usize, rounds: usize) -> Self {
+        Allowance { facts, rounds }
+    }
+
+    /// For one round.
+    pub fn spend(&mut self, facts: usize) {
+        *self = Allowance::new(self.facts.saturating_sub(facts), self.rounds.saturating_sub(1));
+    }
+
+    pub fn is_spent(self) -> bool {
+        self.facts == 0 || self.rounds == 0
+    }
 }
 
 impl<'a> Fixpoint<'a> {
@@ -40,6 +64,7 @@ impl<'a> Fixpoint<'a> {
             context,
             scope,
             journal: None,
+            allowance: Allowance::new(usize::MAX, usize::MAX),
             news,
             queues: Default::default(),
             suspects: Vec::new(),
@@ -67,13 +92,18 @@ impl<'a> Fixpoint<'a> {
         }
         if rules.layouts[0].key_columns.is_some() && self.journal.is_none() {
             self.news.fill(None);
-            let (rows, suspects) =
-                per_key::finish(rules, self.relation(0).trie(), &self.scope, self.context)?;
-            self.suspects.extend(suspects);
+            let rows = self.search_from(&self.relation(0).trie().clone())?;
             self.scope.insert(rules.definition(0).predicate.clone(), rules.facts(0, rows));
         }
         self.saturate()?;
         self.settle_faults()
+    }
+
+    /// All the rows of a recursion that carries a key, for the keys that `start` has the first rows of.
+    pub fn search_from(&mut self, start: &Trie) -> Result<Trie> {
+        let (rows, suspects) = per_key::finish(self.rules, start, &self.scope, self.context)?;
+        self.suspects.extend(suspects);
+        Ok(rows)
     }
 
     pub fn relation(&self, relation: usize) -> &Relation {
@@ -141,6 +171,10 @@ impl<'a> Fixpoint<'a> {
         let mut found: Vec<(usize, Trie)> = Vec::new();
         while let Some(wave) = self.queues.iter_mut().find_map(VecDeque::pop_front) {
             let Some(news) = self.news[wave].take() else { continue };
+            self.allowance.spend(news.len());
+            if self.allowance.is_spent() {
+                break;
+            }
             let steps = &rules.steps[rules.waves[wave].from][rules.waves[wave].steps.clone()];
             for (head, join) in steps {
                 let rows = self.run(join, Some(&news), Some(*head))?;

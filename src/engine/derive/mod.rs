@@ -12,7 +12,7 @@ mod relax;
 mod rules;
 
 pub use fallback::guarded_body;
-pub use fixpoint::Fixpoint;
+pub use fixpoint::{Allowance, Fixpoint};
 pub use join::Join;
 pub use layout::recursive_atoms;
 pub use rules::{Rules, from_change};

@@ -91,7 +91,7 @@ pub fn finish(rules: &Rules, start: &Trie, scope: &dyn Scope, context: Context) 
         // The rules run interleaved, so the first is charged for all.
         for (at, Move { rule, stage, .. }) in moves.iter().enumerate() {
             let (started, facts) =
-                if at == 0 { (started, rows.len() - start.len()) } else { (Instant::now(), 0) };
+                if at == 0 { (started, rows.len().saturating_sub(start.len())) } else { (Instant::now(), 0) };
             profile(
                 rule,
                 started,

@@ -3,12 +3,13 @@
 //! What changed is found by comparing versions, so any version can be reached from any other: a rollback is
 //! a change like all the rest.
 
+mod by_key;
 mod keys;
 mod ranks;
 mod update;
 mod upkeep;
 
-use super::derive::{Fixpoint, Rules, diagnose};
+use super::derive::{Allowance, Fixpoint, Rules, diagnose};
 use super::scope::{Context, Relations};
 use super::{Changes, Relation, normal};
 use crate::error::Result;
@@ -21,8 +22,10 @@ use upkeep::Upkeep;
 /// An update gives way to a fresh start once it has taken this share of the time that that took.
 const SHARE_OF_FRESH_START: f64 = 0.3;
 const LEAST_PATIENCE: Duration = Duration::from_millis(2);
-/// It is not even tried where over an eighth of an input has changed, if that is more than this many facts.
+/// Nor does it go on once a good share of an input or of the result has changed, if that is over this many facts.
 const FEW_FACTS: usize = 512;
+/// After this many rounds, a recursion that carries a key searches again for the keys that were touched.
+const FEW_ROUNDS: usize = 64;
 
 /// A stratum of the program, with the joins that compute and maintain it.
 pub struct Compiled {
@@ -38,7 +41,7 @@ pub struct Derived {
     pub compiled: Arc<Compiled>,
     /// Its inputs, its own relations, and any ranks.
     pub scope: Relations,
-    /// How long a fresh start took.
+    /// How long a fresh start took, and ranking the facts if they have ranks.
     cost: Duration,
     /// The next rank, if facts have ranks.
     clock: Option<i64>,
@@ -105,18 +108,8 @@ impl Derived {
         };
         let ranked = self.wants_ranks(&changes).then(|| self.ranked(context)).transpose()?;
         let old = ranked.as_ref().unwrap_or(self);
-        let (mut doomed, patience) = (0, old.cost.mul_f64(SHARE_OF_FRESH_START).max(LEAST_PATIENCE));
-        let updated = context.job.within(patience, |job| {
-            Update::new(
-                old,
-                compiled,
-                inputs.clone(),
-                &changes,
-                Context { job, follows_change: true, ..context },
-            )
-            .run(&mut doomed)
-        })?;
-        let mut new = match updated.flatten() {
+        let mut doomed = 0;
+        let mut new = match old.update(compiled, &inputs, &changes, &mut doomed, context)? {
             Some(updated) => updated,
             None => Derived { waste: old.waste, ..Derived::fresh(compiled, inputs, context)? },
         };
@@ -125,6 +118,31 @@ impl Derived {
             new.waste += doomed.saturating_sub(lost);
         }
         Ok(Arc::new(new))
+    }
+
+    /// `None` once it is clear that a fresh start is the better way.
+    fn update(
+        &self,
+        compiled: &Arc<Compiled>,
+        inputs: &Relations,
+        changes: &[(Predicate, Changes)],
+        doomed: &mut usize,
+        context: Context,
+    ) -> Result<Option<Derived>> {
+        let has_keys =
+            self.clock.is_none() && compiled.rules.layouts[0].key_columns.is_some_and(|columns| columns > 0);
+        let allowance =
+            Allowance::new(FEW_FACTS.max(self.size() / 16), if has_keys { FEW_ROUNDS } else { usize::MAX });
+        let updated =
+            context.job.within(self.cost.mul_f64(SHARE_OF_FRESH_START).max(LEAST_PATIENCE), |job| {
+                let context = Context { job, follows_change: true, ..context };
+                let update = || Update::new(self, compiled, inputs.clone(), changes, context);
+                match update().run(allowance, doomed)? {
+                    None if has_keys => update().search_again(),
+                    updated => Ok(updated),
+                }
+            })?;
+        Ok(updated.flatten())
     }
 
     /// How each input has changed. `None` if one has changed too much for an update to pay.
@@ -172,7 +190,7 @@ impl Derived {
     }
 
     fn ranked(&self, context: Context) -> Result<Derived> {
-        let rules = &self.compiled.rules;
+        let (rules, started) = (&self.compiled.rules, Instant::now());
         let mut inputs = self.scope.clone();
         self.compiled.predicates().for_each(|own| _ = inputs.remove(own));
         let mut fixpoint = Fixpoint::new(rules, inputs, context);
@@ -182,7 +200,7 @@ impl Derived {
         // The relations themselves stay, as later strata compare their versions by what they share.
         let mut scope = fixpoint.scope;
         scope.extend(self.scope.clone());
-        Ok(Derived { scope, clock: Some(clock), ..self.clone() })
+        Ok(Derived { scope, clock: Some(clock), cost: self.cost + started.elapsed(), ..self.clone() })
     }
 
     /// How many facts its own relations hold.

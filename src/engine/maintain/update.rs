@@ -2,7 +2,7 @@
 
 use super::upkeep::Trigger;
 use super::{Compiled, Derived, keys, ranks};
-use crate::engine::derive::{Fixpoint, Join, diagnose};
+use crate::engine::derive::{Allowance, Fixpoint, Join, diagnose};
 use crate::engine::relation::natural_order;
 use crate::engine::run::Faults;
 use crate::engine::scope::{Context, Relations, SEED, Scope, With};
@@ -16,10 +16,10 @@ use std::sync::Arc;
 
 pub struct Update<'a> {
     old: &'a Derived,
-    compiled: &'a Arc<Compiled>,
+    pub(super) compiled: &'a Arc<Compiled>,
     changes: &'a [(Predicate, Changes)],
     /// The new inputs, and the stratum's own relations on their way from old to new.
-    new: Fixpoint<'a>,
+    pub(super) new: Fixpoint<'a>,
 }
 
 /// Rows of the stratum's relations, by position.
@@ -44,25 +44,37 @@ impl<'a> Update<'a> {
         Update { old, compiled, changes, new }
     }
 
-    /// `None` if only a fresh start can tell. `doomed` counts the facts that were taken out on the way.
-    pub fn run(mut self, doomed: &mut usize) -> Result<Option<Derived>> {
-        let suspects = self.lost_derivations()?;
+    /// `None` if it passes the allowance, or only a fresh start can tell. `doomed` counts the facts that were
+    /// taken out on the way.
+    pub fn run(mut self, allowance: Allowance, doomed: &mut usize) -> Result<Option<Derived>> {
         if self.new.rules.definition(0).merge == Merge::Fallback {
-            if !self.decide_again(suspects)? {
-                return Ok(None);
-            }
-        } else {
-            let removed = self.take_out(suspects, doomed)?;
-            let mut found = self.new_derivations()?;
-            removed
-                .0
-                .into_iter()
-                .try_for_each(|(relation, rows)| self.derive_again(relation, rows, &mut found))?;
-            found.0.into_iter().try_for_each(|(relation, rows)| self.new.admit(relation, rows))?;
-            self.new.saturate()?;
-            self.new.settle_faults()?;
+            return self.decide_again();
         }
+        self.new.allowance = allowance;
+        let removed = self.take_out(self.lost_derivations()?, doomed)?;
+        if self.new.allowance.is_spent() {
+            return Ok(None);
+        }
+        let mut found = self.new_derivations()?;
+        for (relation, rows) in removed.0 {
+            self.derive_again(relation, rows, &mut found)?;
+        }
+        found.0.into_iter().try_for_each(|(relation, rows)| self.new.admit(relation, rows))?;
+        self.new.saturate()?;
+        if self.new.allowance.is_spent() {
+            return Ok(None);
+        }
+        self.new.settle_faults()?;
         self.finish().map(Some)
+    }
+
+    /// The rows of the stratum's one relation that have lost or gained a derivation at first hand.
+    pub(super) fn touched(&mut self) -> Result<Option<Trie>> {
+        let mut touched = self.lost_derivations()?;
+        for (relation, rows) in self.new_derivations()?.0 {
+            touched.add(relation, rows, self.new.context)?;
+        }
+        Ok(touched.0.remove(&0))
     }
 
     /// The heads of the old derivations that may no longer hold.
@@ -141,6 +153,10 @@ impl<'a> Update<'a> {
                 continue;
             }
             *count += rows.len();
+            self.new.allowance.spend(rows.len());
+            if self.new.allowance.is_spent() {
+                break;
+            }
             let facts = rules.facts(relation, rows.clone());
             for (head, join) in &rules.steps[relation] {
                 suspects.add(*head, self.quietly(join, &With(&self.new.scope, &SEED, &facts))?, context)?;
@@ -179,7 +195,11 @@ impl<'a> Update<'a> {
     fn derive_again(&mut self, relation: usize, removed: Trie, found: &mut Batch) -> Result<()> {
         let (rules, context) = (self.new.rules, self.new.context);
         let is_set = rules.definition(relation).merge == Merge::Union;
-        let seed = if is_set { rules.facts(relation, removed) } else { keys::of(&removed, context.job)? };
+        let seed = if is_set {
+            rules.facts(relation, removed)
+        } else {
+            keys::of(&removed, removed.width() - 1, context.job)?
+        };
         for backwards in
             self.compiled.upkeep().backwards[relation].iter().filter(|it| !is_set || it.ranked.is_some())
         {
@@ -188,19 +208,15 @@ impl<'a> Update<'a> {
         Ok(())
     }
 
-    /// Goes through the tiers again for each key that was touched. False if a fault was met, which is an
+    /// Goes through the tiers again for each key that was touched. It gives up if a fault is met, which is an
     /// error or not by what the tiers before it give.
-    fn decide_again(&mut self, mut touched: Batch) -> Result<bool> {
+    fn decide_again(mut self) -> Result<Option<Derived>> {
         let (rules, context) = (self.new.rules, self.new.context);
-        self.new_derivations()?
-            .0
-            .into_iter()
-            .try_for_each(|(relation, rows)| touched.add(relation, rows, context))?;
-        if let Some(touched) = touched.0.remove(&0) {
+        if let Some(touched) = self.touched()? {
             let decided =
                 keys::extending(&touched, touched.width() - 1, self.new.relation(0).trie(), context.job)?;
             self.new.edit(0, Edit::Remove, &rules.facts(0, decided))?;
-            let keys = keys::of(&touched, context.job)?;
+            let keys = keys::of(&touched, touched.width() - 1, context.job)?;
             for tier in
                 self.compiled.upkeep().backwards[0].chunk_by(|a, b| a.join.rule.tier == b.join.rule.tier)
             {
@@ -215,10 +231,10 @@ impl<'a> Update<'a> {
                 self.new.admit(0, rows)?;
             }
         }
-        Ok(!self.new.has_met_faults())
+        if self.new.has_met_faults() { Ok(None) } else { self.finish().map(Some) }
     }
 
-    fn finish(mut self) -> Result<Derived> {
+    pub(super) fn finish(mut self) -> Result<Derived> {
         let clock = self.old.clock.map(|clock| ranks::enter(&mut self.new, clock)).transpose()?;
         let (scope, context) = (self.new.scope, self.new.context);
         for definition in &self.compiled.rules.stratum.definitions {
@@ -234,13 +250,7 @@ impl<'a> Update<'a> {
                 new.share_indexes(old, changes, context.job)?;
             }
         }
-        Ok(Derived {
-            compiled: Arc::clone(self.compiled),
-            scope,
-            clock,
-            cost: self.old.cost,
-            waste: self.old.waste,
-        })
+        Ok(Derived { compiled: Arc::clone(self.compiled), scope, clock, ..*self.old })
     }
 }
 

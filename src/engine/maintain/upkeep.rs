@@ -8,10 +8,13 @@ use crate::value::{Comparison, Function};
 use hashbrown::HashMap;
 use std::sync::Arc;
 
+#[derive(Default)]
 pub struct Upkeep {
     pub triggers: HashMap<Predicate, Vec<Trigger>>,
     /// For each relation, its rules run backwards, from facts or, where it has them, from keys.
     pub backwards: Vec<Vec<Backwards>>,
+    /// If the recursion carries a key: the rules that need no recursion, run for some keys.
+    pub starts_of_keys: Vec<Join>,
     /// Whether a best value can have come from a worse one of the same key that it has replaced.
     pub may_outgrow_support: bool,
 }
@@ -33,8 +36,7 @@ pub struct Backwards {
 
 impl Upkeep {
     pub fn new(rules: &Rules) -> Upkeep {
-        let mut upkeep =
-            Upkeep { triggers: HashMap::new(), backwards: Vec::new(), may_outgrow_support: false };
+        let mut upkeep = Upkeep::default();
         for (head, definition) in rules.stratum.definitions.iter().enumerate() {
             let mut backwards = Vec::new();
             for rule in &definition.rules {
@@ -45,6 +47,10 @@ impl Upkeep {
                     _ => atom(&SEED, output[..output.len().saturating_sub(1)].to_vec()),
                 };
                 let is_recursive = recursive_atoms(rule, &rules.stratum).next().is_some();
+                if let Some(columns) = rules.layouts[head].key_columns.filter(|_| !is_recursive) {
+                    let body = [vec![atom(&SEED, output[..columns].to_vec())], rule.body.clone()].concat();
+                    upkeep.starts_of_keys.push(Join::new(rule, body, output.clone()));
+                }
                 backwards.push(Backwards {
                     ranked: is_recursive.then(|| {
                         Join::new(rule, ranks::supporting_body(rule, &rules.stratum), output.clone())

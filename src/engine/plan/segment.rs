@@ -215,7 +215,9 @@ pub fn set_variable(
     }
     let (atom, is_cheap) = supplier?;
     let relation = scope.get(&atom.predicate)?;
-    let is_key = |(_, term): &(usize, &Term)| term.var().is_none_or(|var| var != set && needed.contains(var));
+    let is_key = |(_, term): &(usize, &Term)| {
+        term.var().is_none_or(|var| var != set && (needed.contains(var) || given.contains(var)))
+    };
     let len = relation.len() as f64;
     let size = atom
         .terms

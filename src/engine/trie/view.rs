@@ -7,6 +7,9 @@ use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
+/// About how many rows a core keeps near at hand.
+const FITS_IN_CACHE: usize = 1 << 17;
+
 #[derive(Clone, Copy)]
 pub enum View<'a> {
     Flat(Flat<'a>),
@@ -84,12 +87,34 @@ impl<'a> View<'a> {
     /// Visits the rows that go on with each of `keys`, and adds their number to `rows`.
     #[inline(always)]
     pub fn each_child(self, keys: &[Id], rows: &mut usize, mut visit: impl FnMut(View<'a>)) {
-        for &key in keys {
-            if let Some(child) = self.child(key) {
+        if self.len() < FITS_IN_CACHE || keys.len() < 4 {
+            for &key in keys {
+                if let Some(child) = self.child(key) {
+                    *rows += child.len();
+                    visit(child);
+                }
+            }
+            return;
+        }
+        // Finding and touching several first lets their cache misses overlap.
+        let mut children = [View::EMPTY; 16];
+        for keys in keys.chunks(children.len()) {
+            let children = &mut children[..keys.len()];
+            for (child, &key) in children.iter_mut().zip(keys) {
+                *child = self.child(key).unwrap_or(View::EMPTY);
+            }
+            std::hint::black_box(children.iter().fold(0, |sum, child| sum ^ child.touch()));
+            for &child in children.iter().filter(|child| !child.is_empty()) {
                 *rows += child.len();
                 visit(child);
             }
         }
+    }
+
+    #[inline(always)]
+    fn touch(self) -> u32 {
+        let ids = self.as_slice().unwrap_or_default();
+        ids.first().map_or(0, |first| first.0 ^ ids[ids.len() / 2].0 ^ ids[ids.len() - 1].0)
     }
 
     /// The rows that go on with all of `keys`.
