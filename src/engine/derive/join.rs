@@ -56,7 +56,7 @@ impl Join {
         Ok(rows)
     }
 
-    /// A join is expected to run as often again as it has so far, counted in powers of four.
+    /// A join is expected to run a quarter as often again as it has so far, counted in powers of four.
     #[inline]
     fn start(&self, context: Context) -> Start {
         if context.follows_change {
@@ -66,7 +66,7 @@ impl Join {
         if runs < MOST_COUNTED {
             self.runs.store(runs, Relaxed);
         }
-        Start::Cheapest { runs: 1 << (runs.ilog2() & !1) }
+        Start::Cheapest { runs: (1 << (runs.ilog2() & !1) >> 2).max(1) }
     }
 }
 

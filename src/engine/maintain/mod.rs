@@ -109,13 +109,17 @@ impl Derived {
         let ranked = self.wants_ranks(&changes).then(|| self.ranked(context)).transpose()?;
         let old = ranked.as_ref().unwrap_or(self);
         let mut doomed = 0;
-        let mut new = match old.update(compiled, &inputs, &changes, &mut doomed, context)? {
+        let updated = old.update(compiled, &inputs, &changes, &mut doomed, context)?;
+        let is_fresh = updated.is_none();
+        let mut new = match updated {
             Some(updated) => updated,
             None => Derived { waste: old.waste, ..Derived::fresh(compiled, inputs, context)? },
         };
         let lost = old.size().saturating_sub(new.size());
         if new.clock.is_none() && old.clock.is_none() {
-            new.waste += doomed.saturating_sub(lost);
+            // An update that was given up would have gone on to waste more.
+            let was_in_vain = is_fresh && doomed > FEW_FACTS.max(2 * lost);
+            new.waste += if was_in_vain { old.size() } else { doomed.saturating_sub(lost) };
         }
         Ok(Arc::new(new))
     }

@@ -112,7 +112,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn in_order(&self, body: &[Part], given: &VarSet, wanted: &VarSet) -> Vec<Part> {
-        order::best(body, given, wanted, Start::ONCE, self.scope)
+        order::best(body, given, wanted, &[], Start::ONCE, self.scope)
             .iter()
             .map(|placed| body[placed.part].clone())
             .collect()

@@ -20,6 +20,8 @@ use crate::program::plain::{Part, Predicate, Term, VarSet};
 
 /// Sizes count as this much larger when they are compared, so that small ones never call for a new plan.
 const SIZE_SLACK: usize = 32;
+/// Beside work on this many rows, planning is free, so it is done again after less of a shift.
+const LARGE: usize = 1 << 14;
 
 /// How to find the distinct values of some terms over the matches of a body.
 pub struct Plan {
@@ -32,18 +34,19 @@ pub struct Plan {
 impl Plan {
     pub fn new(body: &[Part], output: &[Term], start: Start, scope: &dyn Scope) -> Plan {
         let wanted: VarSet = output.iter().filter_map(Term::var).collect();
-        let placed = order::best(body, &VarSet::default(), &wanted, start, scope);
+        let placed = order::best(body, &VarSet::default(), &wanted, output, start, scope);
         let atoms = body.iter().flat_map(Part::atoms);
         let sizes = atoms.map(|atom| (atom.predicate.clone(), scope.len(&atom.predicate))).collect();
         Plan { segments: segment::cut(body, &placed, output), sizes, start }
     }
 
-    /// Whether a relation has grown or shrunk fourfold since it was made, or it was made for another start.
+    /// Whether a relation has grown or shrunk much since it was made, or it was made for another start.
     pub fn is_stale(&self, start: Start, scope: &dyn Scope) -> bool {
         start != self.start
             || self.sizes.iter().any(|(predicate, then)| {
                 let (then, now) = (then + SIZE_SLACK, scope.len(predicate) + SIZE_SLACK);
-                now > 4 * then || then > 4 * now
+                let (smaller, larger) = (then.min(now), then.max(now));
+                larger > 4 * smaller || (larger > LARGE && 2 * larger > 3 * smaller)
             })
     }
 

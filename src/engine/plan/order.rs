@@ -40,14 +40,22 @@ impl Start {
     pub const ONCE: Start = Start::Cheapest { runs: 1 };
 }
 
-/// `given` are bound beforehand, and `wanted` are needed afterwards.
-pub fn best(parts: &[Part], given: &VarSet, wanted: &VarSet, start: Start, scope: &dyn Scope) -> Vec<Placed> {
+/// `given` are bound beforehand, and `wanted` are needed afterwards. `output` is given if the rows are stored.
+pub fn best(
+    parts: &[Part],
+    given: &VarSet,
+    wanted: &VarSet,
+    output: &[Term],
+    start: Start,
+    scope: &dyn Scope,
+) -> Vec<Placed> {
     let runs = if let Start::Cheapest { runs } = start { runs } else { u32::MAX };
     let body = Body {
         parts,
         vars: parts.iter().map(Part::vars).collect(),
         wanted,
         needed: needed(parts, wanted),
+        ends: if let [first, .., last] = output { first.var().zip(last.var()) } else { None },
         scope,
         runs,
     };
@@ -80,6 +88,8 @@ struct Body<'a> {
     vars: Vec<VarSet>,
     wanted: &'a VarSet,
     needed: VarSet,
+    /// The first and the last variable of the output.
+    ends: Option<(Var, Var)>,
     scope: &'a dyn Scope,
     runs: u32,
 }
@@ -92,6 +102,8 @@ struct Search {
     /// In how many of the waiting parts each variable stands.
     uses: HashMap<Var, usize>,
     rows: f64,
+    /// How many of the rows can be moved as one set.
+    set_size: f64,
     cost: f64,
 }
 
@@ -105,6 +117,7 @@ impl Body<'_> {
             values: HashMap::new(),
             uses,
             rows: 1.0,
+            set_size: 1.0,
             cost: 0.0,
         };
         let mut waiting: Vec<usize> = (0..self.parts.len()).collect();
@@ -143,7 +156,8 @@ impl Body<'_> {
         let mut matching: f64 = 1.0;
         search.cost += search.rows * (1.0 + fan_out);
         if let Part::Atom(atom) = &self.parts[at] {
-            search.cost += self.cost_of_index(atom, &search.bound);
+            search.cost +=
+                self.cost_of_index(atom, &search.bound) + self.cost_of_sorting(atom, fan_out, search);
             for (column, var) in
                 atom.terms.iter().enumerate().filter_map(|(column, term)| Some((column, term.var()?)))
             {
@@ -197,6 +211,26 @@ impl Body<'_> {
     fn values_in(&self, atom: &Atom, column: usize) -> f64 {
         let relation = self.scope.get(&atom.predicate);
         relation.map_or(1.0, |relation| (relation.len() as f64 / relation.fan_out(column)).max(1.0))
+    }
+
+    /// Unless the outermost loop gives the first column of the output, each set that it gives has to be sorted.
+    fn cost_of_sorting(&self, atom: &Atom, fan_out: f64, search: &mut Search) -> f64 {
+        let (Some((first, last)), Some(relation)) = (self.ends, self.scope.get(&atom.predicate)) else {
+            return 0.0;
+        };
+        let binds = |var: Var| {
+            atom.terms.iter().position(|term| term.var() == Some(var) && !search.bound.contains(var))
+        };
+        if let Some(set) = binds(last) {
+            let keys = (0..atom.terms.len())
+                .filter(|&column| column != set)
+                .map(|column| self.values_in(atom, column));
+            search.set_size = (relation.len() as f64 / keys.product::<f64>()).max(1.0);
+        }
+        let Some(column) = binds(first) else { return 0.0 };
+        let is_outermost = !search.placed.iter().any(|placed| placed.expands);
+        let is_ordered = is_outermost && relation.indexes().any(|index| index.order[0] as usize == column);
+        if is_ordered { 0.0 } else { COST_OF_INDEXING * search.rows * fan_out / search.set_size }
     }
 
     fn cost_of_index(&self, atom: &Atom, bound: &VarSet) -> f64 {

@@ -18,7 +18,7 @@ const FEWEST_TO_CUT: f64 = 24.0;
 /// Each loop is a call, so this bounds the stack.
 const MOST_LOOPS: usize = 24;
 /// From this size on, it pays to move sets whole.
-const SMALLEST_SET: f64 = 3.0;
+const SMALLEST_SET: f64 = 2.0;
 const SMALLEST_FILTERED_SET: f64 = 1.5;
 const FEWEST_TO_LINK: f64 = 512.0;
 

@@ -12,7 +12,7 @@ pub(super) struct Statistics {
 
 impl Statistics {
     pub fn still_hold(&self, len: usize) -> bool {
-        (self.len / 2..=self.len * 2).contains(&len)
+        (self.len * 2 / 3..=self.len * 4 / 3).contains(&len)
     }
 
     /// Counts the pairs in the sample that agree. A sample of a few times the root of the size has enough
