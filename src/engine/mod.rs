@@ -20,5 +20,5 @@ mod trie;
 pub use database::Database;
 pub use lookup::FewRows;
 pub use prepared::Prepared;
-pub use standing::Standing;
 pub use relation::{Changes, Relation};
+pub use standing::Standing;

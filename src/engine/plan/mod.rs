@@ -6,6 +6,7 @@
 mod access;
 mod compile;
 mod compile_parts;
+mod implied;
 mod order;
 mod segment;
 mod step;
@@ -33,6 +34,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(body: &[Part], output: &[Term], start: Start, scope: &dyn Scope) -> Plan {
+        let body: &[Part] = &body.iter().cloned().chain(implied::inverses(body)).collect::<Vec<_>>();
         let wanted: VarSet = output.iter().filter_map(Term::var).collect();
         let placed = order::best(body, &VarSet::default(), &wanted, output, start, scope);
         let atoms = body.iter().flat_map(Part::atoms);
