@@ -6,7 +6,7 @@ use super::lookup::{FewRows, Lookup};
 use super::run::Faults;
 use super::scope::{Context, Relations, Scope};
 use super::{Database, Relation, maintain};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::program::plain::{Predicate, Program, Query};
 use crate::value::{Id, Value};
@@ -72,12 +72,7 @@ impl Prepared {
 
     /// Neither what is kept nor the way that demand is passed on may be the cause of an error.
     #[cold]
-    fn recover(
-        &self,
-        mut error: crate::error::Error,
-        database: &Database,
-        context: Context,
-    ) -> Result<Relation> {
+    fn recover(&self, mut error: Error, database: &Database, context: Context) -> Result<Relation> {
         let is_fault = |code| matches!(code, Code::Fault | Code::WrongType);
         let was_crowded = error.code() == Code::OutOfMemory && database.cache.size() >= SIZEABLE_CACHE;
         if error.code() == Code::OutOfMemory {

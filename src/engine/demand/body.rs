@@ -2,9 +2,7 @@
 
 use super::Rewriter;
 use super::recursion::Recursion;
-use crate::program::plain::{Atom, Expr, Part, Predicate, Rule, Term, Var, VarSet};
-use crate::value::Value;
-use arcstr::ArcStr;
+use crate::program::plain::{Atom, Expr, Part, Rule, Term, Var, VarSet};
 use std::sync::Arc;
 
 /// A stated relation of at most this many facts is as good a start as a constant.
@@ -142,10 +140,7 @@ impl Rewriter<'_> {
 }
 
 /// What tells a part from others, wherever in its body it stands.
-fn spelling<'a>(
-    part: &Part,
-    rule: &'a Rule,
-) -> (Option<Predicate>, Vec<(Option<&'a ArcStr>, Option<Value>)>) {
+fn spelling<'a>(part: &Part, rule: &'a Rule) -> impl Ord + use<'a> {
     let name = |var: Var| rule.variables.get(var.0 as usize);
     let Part::Atom(atom) = part else {
         let mut names: Vec<_> = part.vars().iter().map(|var| (name(var), None)).collect();

@@ -3,7 +3,7 @@
 use super::ranks;
 use crate::engine::derive::{Join, Rules, from_change, guarded_body, recursive_atoms};
 use crate::engine::scope::{SEED, atom};
-use crate::program::plain::{Best, Expr, Merge, Part, Predicate, Rule, Term, Var, VarSet};
+use crate::program::plain::{Atom, Best, Expr, Merge, Part, Predicate, Rule, Term, Var, VarSet};
 use crate::value::{Comparison, Function};
 use hashbrown::HashMap;
 use std::sync::Arc;
@@ -132,10 +132,7 @@ fn connected(first: Part, mut others: Vec<&Part>) -> Vec<Part> {
 /// Whether a rule's value, if it has one, is either strictly monotone in each value that it reads from its
 /// stratum, or never better than that.
 fn follows_its_source(rule: &Rule, rules: &Rules) -> bool {
-    let value_of = |atom: &crate::program::plain::Atom| match rules
-        .definition(rules.stratum.position(&atom.predicate)?)
-        .merge
-    {
+    let value_of = |atom: &Atom| match rules.definition(rules.stratum.position(&atom.predicate)?).merge {
         Merge::Best { column, best } => Some((atom.terms[column].var()?, best)),
         _ => None,
     };

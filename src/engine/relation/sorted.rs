@@ -135,13 +135,13 @@ impl Ranks {
         let (mut seen, mut distinct) = (Pool::default(), Vec::new());
         ids.iter().for_each(|&id| seen.insert(id));
         seen.drain(View::EMPTY, |ids| ids.append_keys(&mut distinct));
-        let compare = |a: &Id, b: &Id| dictionary.compare(*a, *b);
-        job.map(distinct.chunks_mut(CHUNK).collect(), |run| Ok(run.sort_unstable_by(compare)))?;
         // A stable sort only merges the runs that it finds; doing so in steps keeps it interruptible.
-        let mut run = CHUNK;
-        while run < distinct.len() {
-            run *= 4;
-            job.map(distinct.chunks_mut(run).collect(), |runs| Ok(runs.sort_by(compare)))?;
+        let lengths = std::iter::successors(Some(CHUNK), |&len| (len < distinct.len()).then_some(4 * len));
+        for len in lengths.collect::<Vec<_>>() {
+            job.map(distinct.chunks_mut(len).collect(), |runs| {
+                runs.sort_by(|&a, &b| dictionary.compare(a, b));
+                Ok(())
+            })?;
         }
         Ok(Ranks { positions: distinct.iter().copied().zip(0..).collect(), by_value: distinct })
     }

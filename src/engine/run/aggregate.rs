@@ -2,7 +2,7 @@
 
 use super::machine::{Flow, Machine, Sink, Stop};
 use crate::engine::plan::{AggregateStep, Gather, Step};
-use crate::engine::trie::Collector;
+use crate::engine::trie::{Collector, Trie};
 use crate::value::{Aggregator, Dictionary, Fault, Function, Id, Value};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -11,11 +11,14 @@ use std::ops::ControlFlow::{self, Continue};
 /// A result that took fewer units of work than this is quicker to find again than to remember.
 const WORTH_REMEMBERING: u64 = 24;
 
+/// An aggregate's number, and the values that come into it.
+type Group = (usize, SmallVec<[Id; 4]>);
+
 #[derive(Default)]
 pub(super) struct Aggregates {
     /// Those under way, innermost last.
     open: Vec<Tally>,
-    results: Option<HashMap<(usize, SmallVec<[Id; 4]>), Option<Id>>>,
+    results: Option<HashMap<Group, Option<Id>>>,
 }
 
 /// The values of a group, reduced as far as can be done one at a time.
@@ -65,7 +68,7 @@ impl<'a, S: Sink> Machine<'a, S> {
         aggregate.branches.iter().try_for_each(|branch| self.step(branch))?;
         let Some(mut tally) = self.aggregates.open.pop() else { return Continue(None) };
         if let Some(matches) = tally.matches.take() {
-            let add = |matches: crate::engine::trie::Trie| {
+            let add = |matches: Trie| {
                 matches.view().for_each(|value, rest| tally.add(value, rest.len() as u64, dictionary));
             };
             let outcome = matches.finish(job).map(add);
