@@ -9,6 +9,7 @@ mod functions;
 mod history;
 mod program;
 mod shrink;
+mod upkeep;
 mod world;
 
 use check::{Tally, check};
