@@ -49,7 +49,12 @@ impl Wording<'_> {
 
     pub fn parts(&self, parts: &[Part]) -> String {
         let is_known = |part: &Part| part.vars().is_subset(&self.binding.vars());
-        let shown = parts.iter().filter(|part| !(self.is_trivial(part) && is_known(part) && parts.len() > 1));
+        let is_copy = |part: &Part| {
+            matches!(part, Part::Compare(Comparison::Equal, Expr::Term(copy @ Term::Var(_)), Expr::Term(_))
+                if self.name(copy) == "_")
+        };
+        let is_hidden = |part: &Part| is_copy(part) || self.is_trivial(part) && is_known(part);
+        let shown = parts.iter().filter(|part| !(is_hidden(part) && parts.len() > 1));
         shown.map(|part| self.part(part)).reduce(|all, next| all + ", " + &next).unwrap_or("true".into())
     }
 

@@ -16,6 +16,11 @@ impl Aggregator {
     pub const ALL: [Aggregator; 7] =
         [Self::Count, Self::CountDistinct, Self::Sum, Self::Avg, Self::Min, Self::Max, Self::List];
 
+    /// Whether a value that comes twice makes a difference.
+    pub fn counts_repeats(self) -> bool {
+        !matches!(self, Aggregator::Min | Aggregator::Max | Aggregator::CountDistinct)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Aggregator::Count => "count",

@@ -3,7 +3,7 @@
 use super::compile::{Compiler, Goal, Nest};
 use super::{AggregateStep, Calc, Gather, Items, Shape, Site, Step};
 use crate::program::plain::{Aggregate, Collection, Expr, Part, Pattern, Term, Var, VarSet};
-use crate::value::{Aggregator, Comparison, Id, Value};
+use crate::value::{Comparison, Id, Value};
 use std::sync::Arc;
 
 impl Compiler<'_> {
@@ -70,8 +70,7 @@ impl Compiler<'_> {
 
     fn aggregate(&mut self, part: &Part, aggregate: &Aggregate, bound: &VarSet) -> Step {
         let Aggregate { aggregator, value, group, matched, branches, result } = aggregate;
-        let counts_repeats =
-            !matches!(aggregator, Aggregator::Min | Aggregator::Max | Aggregator::CountDistinct);
+        let counts_repeats = aggregator.counts_repeats();
         let is_told_apart = |part: &Part| {
             !matches!(part, Part::Atom(_) | Part::Member(..))
                 || part.vars().iter().all(|var| matched.contains(&var) || group.contains(&var))

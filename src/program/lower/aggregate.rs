@@ -40,7 +40,8 @@ impl Lowering<'_> {
         let aggregator = Aggregator::named(&name.text).ok_or_else(|| self.unknown_aggregate(name))?;
         let value = self.aggregated(aggregator, arguments, name.span)?;
         let visible = union(draft.visible.clone(), &self.exposed(value));
-        let branches = self.body(body, &visible)?;
+        let branches =
+            self.counting(aggregator.counts_repeats(), |lowering| lowering.body(body, &visible))?;
         let matches =
             Matches { columns: self.common_variables(&branches), branches, outside: draft.visible.clone() };
         let inner = union(visible, &self.exposed([body]));

@@ -15,11 +15,14 @@ impl Lowering<'_> {
             ExprKind::And(_) => self.conjunction(body, visible),
             ExprKind::Or(alternatives) => {
                 let each = alternatives.iter().map(|alternative| self.body(alternative, visible));
-                let branches = each.collect::<Result<Vec<_>>>()?.concat();
+                let mut branches = each.collect::<Result<Vec<_>>>()?.concat();
+                if self.is_counted {
+                    self.tell_apart(&mut branches, visible, body.span);
+                }
                 Ok(as_membership(&branches).map_or(branches, |part| vec![vec![part]]))
             }
             ExprKind::Not(inner) => {
-                let branches = self.body(inner, visible)?;
+                let branches = self.counting(false, |lowering| lowering.body(inner, visible))?;
                 Ok(vec![branches.into_iter().map(|branch| absent(branch, visible)).collect()])
             }
             _ => self.single_part(body, visible),

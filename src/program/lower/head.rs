@@ -100,7 +100,9 @@ impl<'a> Lowering<'a> {
             columns[column] = vars.filter(|&var| self.variable(var).is_written).collect();
             terms[column] = Some(term);
         }
-        let body_branches = self.optional_body(body, &union(in_head, &vars_of(&draft.parts)))?;
+        let visible = union(in_head, &vars_of(&draft.parts));
+        let body_branches = self
+            .counting(reduction == Reduction::Grouped, |lowering| lowering.optional_body(body, &visible))?;
         let grouping = draft.parts.iter().filter(|part| matches!(part, Part::Aggregate(_)));
         let tested = body_branches.iter().flat_map(|branch| left_unbound(branch, grouping.clone())).collect();
         let mut branches = self.conjoin(vec![body_branches, vec![draft.parts]], &draft.visible)?;

@@ -5,6 +5,7 @@
 
 mod aggregate;
 mod alternatives;
+mod apart;
 mod arguments;
 mod body;
 mod bound;
@@ -37,6 +38,8 @@ pub(super) struct Lowering<'a> {
     /// The relations that are defined together with this statement's, sorted.
     cycle: &'a [Predicate],
     depends_on_cycle: bool,
+    /// Whether an aggregate counts the matches of the body that is being lowered.
+    is_counted: bool,
     variables: Vec<Variable>,
     by_name: HashMap<ArcStr, Var>,
     parameters: IndexSet<ArcStr>,
@@ -79,6 +82,7 @@ impl<'a> Lowering<'a> {
             origin: Arc::new(Origin { label, place: place.clone(), inlined: Vec::new() }),
             cycle,
             depends_on_cycle: false,
+            is_counted: false,
             variables: Vec::new(),
             by_name: HashMap::new(),
             parameters: IndexSet::new(),
