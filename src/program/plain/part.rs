@@ -3,6 +3,7 @@
 use super::Predicate;
 use crate::value::{Aggregator, Comparison, Function, Value};
 use fixedbitset::FixedBitSet;
+use std::collections::{BTreeSet, HashMap};
 
 /// A variable, numbered within its rule. One that is local to a nested body is used nowhere else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -186,21 +187,28 @@ impl Part {
 /// The positions of the parts that can run, in an order that works. `bound` gains what they bind.
 pub fn evaluable(parts: &[Part], bound: &mut VarSet) -> Vec<usize> {
     let mut order = Vec::new();
-    let mut waiting: Vec<usize> = (0..parts.len()).collect();
-    loop {
-        let before = order.len();
-        waiting.retain(|&at| {
-            let runs = parts[at].binds(bound);
-            if runs {
-                bound.extend(parts[at].vars());
-                order.push(at);
-            }
-            !runs
-        });
-        if order.len() == before {
-            return order;
+    let mut has_run = vec![false; parts.len()];
+    // A part that cannot run yet is tried again only when one of its variables gets a value.
+    let mut waiting_for: HashMap<Var, Vec<usize>> = HashMap::new();
+    let mut woken = BTreeSet::new();
+    let mut untried = 0..parts.len();
+    while let Some((at, is_new)) =
+        untried.next().map(|at| (at, true)).or_else(|| woken.pop_first().map(|at| (at, false)))
+    {
+        if has_run[at] {
+            continue;
+        }
+        let unknown: Vec<Var> = parts[at].vars().iter().filter(|&var| !bound.contains(var)).collect();
+        if parts[at].binds(bound) {
+            has_run[at] = true;
+            order.push(at);
+            woken.extend(unknown.iter().filter_map(|var| waiting_for.remove(var)).flatten());
+            bound.extend(unknown);
+        } else if is_new {
+            unknown.into_iter().for_each(|var| waiting_for.entry(var).or_default().push(at));
         }
     }
+    order
 }
 
 /// A set of variables.
