@@ -14,10 +14,17 @@ const MARGIN: usize = 80;
 const MAX_SENTENCE: usize = 2_000;
 const MAX_RELATED: usize = 20;
 
-/// The error and those related to it. Lines are never wrapped, so that their words can be searched for.
-pub fn describe(error: &Error, coloured: bool) -> String {
+/// The error and those related to it. Sentences are wrapped only to a `screen`'s width, so that in a log their
+/// words can be searched for.
+pub fn describe(error: &Error, coloured: bool, screen: Option<usize>) -> String {
     let theme = if coloured { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);
+    let handler = GraphicalReportHandler::new_themed(theme)
+        .with_wrap_lines(screen.is_some())
+        .with_width(screen.unwrap_or(usize::MAX))
+        .with_break_words(false)
+        .with_word_separator(textwrap::WordSeparator::AsciiSpace)
+        .with_word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .with_links(false);
     let mut errors = Vec::new();
     let mut waiting = vec![error];
     while let Some(error) = waiting.pop() {

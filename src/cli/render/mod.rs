@@ -141,7 +141,8 @@ pub fn notify(text: &str) {
 
 /// Writes an error or a warning to standard error.
 pub fn report(error: &Error) {
-    let _ = io::stderr().write_all(diagnostic::describe(error, has_colour(&io::stderr())).as_bytes());
+    let screen = terminal_size::terminal_size_of(io::stderr()).map(|(width, _)| width.0.into());
+    let _ = io::stderr().write_all(diagnostic::describe(error, has_colour(&io::stderr()), screen).as_bytes());
 }
 
 /// Whether colours may be written to `stream`.
