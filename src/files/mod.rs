@@ -6,8 +6,8 @@ mod import;
 mod options;
 mod spelling;
 
-pub use export::{Export, Rows, Staged, write_csv, write_json_rows, write_json_value, write_tsv};
-pub use import::{Import, Imported, KnownColumn, Origin, Shape, Target};
+pub use export::{Export, Rows, write_csv, write_json_rows, write_tsv};
+pub use import::{Import, KnownColumn, Origin, Shape, Target};
 pub use options::Options;
 
 #[cfg(test)]

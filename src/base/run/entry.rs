@@ -42,7 +42,9 @@ impl Entry {
     /// Whether running it is sure to leave `state` as it is.
     pub fn only_asks(&self, state: &State) -> bool {
         use StatementKind::*;
-        let asks = |kind| matches!(kind, Query(_) | Show(_) | Why(_) | WhyNot(_) | Watch(_) | Unwatch(_) | Export { .. });
+        let asks = |kind| {
+            matches!(kind, Query(_) | Show(_) | Why(_) | WhyNot(_) | Watch(_) | Unwatch(_) | Export { .. })
+        };
         !self.text.names.iter().any(|name| state.ledger.owns_anything(name))
             && syntax::statements(&self.text.source)
                 .all(|statement| statement.is_ok_and(|statement| asks(statement.kind)))
