@@ -21,11 +21,13 @@ fn a_deep_proof_needs_no_deep_stack_and_prints_in_linear_space() {
 #[test]
 fn a_proof_does_not_need_the_whole_closure() {
     for (closure, height) in CLOSURES.into_iter().zip([11, 11, 5]) {
-        let kb = Kb::in_memory_with(Options::new().max_memory(1 << 30)).unwrap();
-        kb.insert("edge", (0..100_000).map(|from| (from, from + 1))).unwrap();
+        let kb = Kb::in_memory_with(Options::new().profile(true)).unwrap();
+        kb.insert("edge", (0..20_000).map(|from| (from, from + 1))).unwrap();
         kb.run(format!("path(X, Y) :- edge(X, Y).  path(X, Z) :- {closure}.")).unwrap();
-        assert_eq!(why(&kb, "path(99989, 100000)").unwrap().height(), height);
-        assert!(why_not(&kb, "path(99999, 99990)").unwrap().to_string().contains("edge(99999, 99990)"));
+        assert_eq!(why(&kb, "path(19989, 20000)").unwrap().height(), height);
+        assert!(why_not(&kb, "path(19999, 19990)").unwrap().to_string().contains("edge(19999, 19990)"));
+        let derived: u64 = kb.monitor().take_profile().iter().map(|rule| rule.facts).sum();
+        assert!(derived < 2_000_000, "{derived} of the 200 million facts were derived");
     }
 }
 

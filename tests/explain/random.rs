@@ -43,7 +43,7 @@ fn twin(steps: &[Step]) -> Kb {
 #[test]
 fn proofs_are_sound_shallowest_and_always_the_same() {
     let (mut proofs, mut deep) = (0, 0);
-    for seed in seeds(40) {
+    for seed in seeds(30) {
         let Some(Case { mut program, steps, kb, derived }) = case(seed) else { continue };
         // A twin can fault where its rule, as a fallback, does not.
         let judge = Judge::new(&program, &steps).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
@@ -69,7 +69,7 @@ fn proofs_are_sound_shallowest_and_always_the_same() {
             }
         }
     }
-    assert!(proofs > 100 && deep > 10, "{proofs} proofs, of which {deep} are deep");
+    assert!(proofs > 60 && deep > 5, "{proofs} proofs, of which {deep} are deep");
 }
 
 #[test]

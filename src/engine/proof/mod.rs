@@ -26,8 +26,9 @@ use std::time::Duration;
 use wanted::{Reach, Wanted};
 
 const FIRST_DEPTH: usize = 2;
-/// Narrowing by a recursion's own answers can cost far more than it saves, so it gets only this long.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// Narrowing by a recursion's own answers can save far more than it costs, or the reverse. So searches with it
+/// and without it take turns, for this long at first. Both find the same proof.
+const FIRST_PATIENCE: Duration = Duration::from_millis(200);
 
 /// A match of a rule.
 pub struct Derivation {
@@ -47,19 +48,40 @@ pub fn shallowest(
     goal: &Fact,
     job: &Job,
 ) -> Result<Derivations> {
-    let prover = Prover { database, job };
-    let mut wanted = Wanted::new(prover, definition, goal, Reach::ThroughRecursion)?;
-    let (mut depth, mut beaten, mut patience) = (FIRST_DEPTH, Beaten::Unused, PATIENCE);
+    let by = |reach, job: &Job| search(Prover { database, job }, definition, goal, reach);
+    if let Some(found) = by(Reach::Undecided, job)? {
+        return Ok(found);
+    }
+    let mut patience = FIRST_PATIENCE;
     loop {
-        job.monitor().begin(format!("looking for a proof of {depth} steps"));
-        if !wanted.deepen(prover, depth, &mut patience)? {
-            wanted = Wanted::new(prover, definition, goal, Reach::BelowRecursion)?;
-            continue;
+        // The recursion's answers may fault, or have no end, where the goal does not need them.
+        let narrowed = job.within(patience, |job| by(Reach::ThroughRecursion, job)).unwrap_or_default();
+        let found = match narrowed {
+            None => job.within(patience, |job| by(Reach::BelowRecursion, job))?,
+            found => found,
+        };
+        if let Some(found) = found.flatten() {
+            return Ok(found);
         }
+        patience *= 4;
+    }
+}
+
+/// `None` if it needs a `reach` to be decided.
+fn search(
+    prover: Prover,
+    definition: &Arc<Definition>,
+    goal: &Fact,
+    reach: Reach,
+) -> Result<Option<Derivations>> {
+    let mut wanted = Wanted::new(prover, definition, goal, reach)?;
+    let (mut depth, mut beaten) = (FIRST_DEPTH, Beaten::Unused);
+    while wanted.deepen(prover, depth)? {
+        prover.job.monitor().begin(format!("looking for a proof of {depth} steps"));
         let height = if wanted.is_complete() { usize::MAX } else { depth };
         let mut layers = Layers::new(prover, &wanted, beaten)?;
         if layers.reach(height)? {
-            return witness::pick(layers);
+            return witness::pick(layers).map(Some);
         }
         match beaten {
             _ if !wanted.is_complete() => depth *= 2,
@@ -70,4 +92,5 @@ pub fn shallowest(
             }
         }
     }
+    Ok(None)
 }

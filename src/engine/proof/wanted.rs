@@ -10,7 +10,6 @@ use crate::value::{Comparison, Id};
 use indexmap::IndexMap;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 /// A relation that is called in more ways than this is wanted whole.
 const MOST_CALLS: usize = 8;
@@ -21,6 +20,8 @@ pub enum Reach {
     /// Those of the rule's own recursion too, where nothing else does.
     ThroughRecursion,
     BelowRecursion,
+    /// The search ends where it would make a difference.
+    Undecided,
 }
 
 pub struct Wanted {
@@ -53,7 +54,6 @@ struct Call {
 struct Pass {
     to: usize,
     probe: Probe,
-    reads_recursion: bool,
 }
 
 impl Wanted {
@@ -76,15 +76,15 @@ impl Wanted {
         self.relations[relation].calls.iter().map(|&call| (values_of(call), &self.calls[call].columns[..]))
     }
 
-    /// Goes on until it covers all proofs of this height. It is of no more use, and gives `false`, if reading
-    /// a recursion's own answers fails or uses up `patience`.
-    pub fn deepen(&mut self, prover: Prover, depth: usize, patience: &mut Duration) -> Result<bool> {
+    /// Goes on until it covers all proofs of this height. It is of no more use, and gives `false`, if its reach
+    /// has to be decided.
+    pub fn deepen(&mut self, prover: Prover, depth: usize) -> Result<bool> {
         while self.depth < depth && !self.is_complete() {
             self.depth += 1;
             let mut news = std::mem::take(&mut self.news);
             while !news.is_empty() {
                 for (call, values) in news {
-                    if !self.pass_on(call, &values, prover, patience)? {
+                    if !self.pass_on(call, &values, prover)? {
                         return Ok(false);
                     }
                 }
@@ -97,30 +97,12 @@ impl Wanted {
         Ok(true)
     }
 
-    fn pass_on(
-        &mut self,
-        call: usize,
-        news: &Relation,
-        prover: Prover,
-        patience: &mut Duration,
-    ) -> Result<bool> {
+    fn pass_on(&mut self, call: usize, news: &Relation, prover: Prover) -> Result<bool> {
         prover.job.check()?;
-        let passes = self.calls[call].passes.take();
-        let mut passes = passes.unwrap_or_else(|| self.passes(call, prover.database.program()));
-        let none = Relations::new();
-        for Pass { to, probe, reads_recursion } in &mut passes {
-            let given = With(&none, &SEED, news);
-            let values = if *reads_recursion {
-                let started = Instant::now();
-                let tried = prover.job.within(*patience, |job| probe.run(&given, Prover { job, ..prover }));
-                *patience = patience.saturating_sub(started.elapsed());
-                let Some(values) = tried.ok().flatten().filter(|_| !patience.is_zero()) else {
-                    return Ok(false);
-                };
-                values
-            } else {
-                probe.run(&given, prover)?
-            };
+        let passes = self.calls[call].passes.take().or_else(|| self.passes(call, prover.database.program()));
+        let Some(mut passes) = passes else { return Ok(false) };
+        for Pass { to, probe } in &mut passes {
+            let values = probe.run(&With(&Relations::new(), &SEED, news), prover)?;
             self.add(*to, values, prover)?;
         }
         self.calls[call].passes = Some(passes);
@@ -156,28 +138,33 @@ impl Wanted {
         })
     }
 
-    fn passes(&mut self, call: usize, program: &Program) -> Vec<Pass> {
+    fn passes(&mut self, call: usize, program: &Program) -> Option<Vec<Pass>> {
         let definition = Arc::clone(&self.relations[self.calls[call].relation].definition);
         let columns = self.calls[call].columns.clone();
-        definition.rules.iter().flat_map(|rule| self.passes_in(rule, &columns, program)).collect()
+        let each = definition.rules.iter().map(|rule| self.passes_in(rule, &columns, program));
+        Some(each.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// Takes the parts in the order in which values reach them. Each derived atom gets what those before give.
-    fn passes_in(&mut self, rule: &Rule, columns: &[usize], program: &Program) -> Vec<Pass> {
+    fn passes_in(&mut self, rule: &Rule, columns: &[usize], program: &Program) -> Option<Vec<Pass>> {
         let stratum = program.stratum_of(&rule.head.predicate);
         let is_own = |atom: &Atom| stratum.is_some_and(|it| it.position(&atom.predicate).is_some());
         let is_recursive = rule.body.iter().flat_map(Part::atoms).any(is_own);
         let mut context = vec![atom(&SEED, at_columns(&rule.head.terms, columns))];
         let mut bound = context[0].vars();
         let (mut waiting, mut own): (Vec<&Part>, Vec<&Part>) = (rule.body.iter().collect(), Vec::new());
-        let (mut passes, mut reads_recursion) = (Vec::new(), false);
+        let mut passes = Vec::new();
         loop {
             let urgency = |at: usize| Some((urgency(waiting[at], &bound, is_recursive, program)?, at));
-            let Some((urgency, at)) = (0..waiting.len()).filter_map(urgency).min() else { return passes };
-            if urgency == Urgency::Unreached && self.reach == Reach::ThroughRecursion && !own.is_empty() {
+            let Some((urgency, at)) = (0..waiting.len()).filter_map(urgency).min() else {
+                return Some(passes);
+            };
+            if urgency == Urgency::Unreached && self.reach != Reach::BelowRecursion && !own.is_empty() {
+                if self.reach == Reach::Undecided {
+                    return None;
+                }
                 bound.extend(own.iter().flat_map(|part| part.vars()));
                 context.extend(own.drain(..).cloned());
-                reads_recursion = true;
                 continue;
             }
             let part = waiting.remove(at);
@@ -187,7 +174,7 @@ impl Wanted {
                 let to = self.call(definition, |column| is_known(&atom.terms[column], &bound));
                 let output = at_columns(&atom.terms, &self.calls[to].columns);
                 let body = if output.is_empty() { context[..1].to_vec() } else { context.clone() };
-                passes.push(Pass { to, probe: Probe::new(rule, body, output), reads_recursion });
+                passes.push(Pass { to, probe: Probe::new(rule, body, output) });
                 if urgency == Urgency::Unreached || part.vars().is_subset(&bound) {
                     continue;
                 } else if is_own(atom) {
