@@ -1,10 +1,11 @@
-use super::Value;
+use super::{Value, key::Key};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use parking_lot::Mutex;
-use std::{borrow::Cow, cmp::Ordering, hash::BuildHasher};
+use std::{borrow::Cow, cell::Cell, cmp::Ordering, hash::BuildHasher};
 
 const SHARDS: usize = 64;
+const RECENT: usize = 1 << 11;
 
 /// A value in 32 bits. Equal values have equal ids, but the order of ids is not that of values.
 ///
@@ -25,6 +26,16 @@ impl Id {
     #[inline]
     pub fn inline(number: i64) -> Option<Id> {
         (0..Id::INLINE_LIMIT.into()).contains(&number).then(|| Id(Id::ZERO + number as u32))
+    }
+
+    /// The id of a value that has the same one in every dictionary.
+    #[inline]
+    fn fixed(value: &Value) -> Option<Id> {
+        match value {
+            Value::Null => Some(Id::NULL),
+            Value::Bool(value) => Some(if *value { Id::TRUE } else { Id::FALSE }),
+            _ => Id::inline(value.as_i64()?),
+        }
     }
 
     #[inline]
@@ -51,10 +62,15 @@ pub struct Dictionary {
     hasher: RandomState,
 }
 
-/// Each id is kept with its hash, so that growing and missing never touch the values.
 #[derive(Default)]
 #[repr(align(64))]
-struct Shard(Mutex<HashTable<(u32, Id)>>);
+struct Shard(Mutex<HashTable<Slot>>);
+
+#[derive(Clone, Copy)]
+struct Slot {
+    key: Key,
+    id: Id,
+}
 
 impl Default for Dictionary {
     fn default() -> Self {
@@ -68,11 +84,6 @@ impl Default for Dictionary {
 }
 
 impl Dictionary {
-    /// How many values it holds.
-    pub fn entries(&self) -> usize {
-        self.values.count()
-    }
-
     pub fn intern(&self, value: &Value) -> Id {
         self.find_or_add(value, || Some(value.clone())).unwrap_or(Id::NULL)
     }
@@ -89,8 +100,8 @@ impl Dictionary {
 
     /// Allocates only for text that is new.
     pub fn intern_text(&self, text: &str) -> Id {
-        let is_it = |value: &Value| matches!(value, Value::Text(known) if known == text);
-        self.probe(self.hasher.hash_one(text), is_it, || Some(text.into())).unwrap_or(Id::NULL)
+        let (key, is_it) = (Key::of_text(text, &self.hasher), |known: &Value| known.as_str() == Some(text));
+        self.probe(key, self.hasher.hash_one(key), is_it, || Some(text.into())).unwrap_or(Id::NULL)
     }
 
     #[inline]
@@ -108,33 +119,96 @@ impl Dictionary {
     }
 
     fn find_or_add(&self, value: &Value, add: impl FnOnce() -> Option<Value>) -> Option<Id> {
-        let hash = match value {
-            Value::Null => return Some(Id::NULL),
-            Value::Bool(value) => return Some(if *value { Id::TRUE } else { Id::FALSE }),
-            Value::Number(number) if let Some(id) = number.as_i64().and_then(Id::inline) => return Some(id),
-            Value::Text(text) => self.hasher.hash_one(text.as_str()),
-            _ => self.hasher.hash_one(value),
-        };
-        self.probe(hash, |known| known == value, add)
+        Id::fixed(value).or_else(|| {
+            let key = Key::of(value, &self.hasher);
+            self.probe(key, self.hasher.hash_one(key), |known| known == value, add)
+        })
+    }
+
+    #[inline]
+    fn holds(&self, slot: &Slot, key: Key, is_it: impl Fn(&Value) -> bool) -> bool {
+        slot.key == key && (key.is_exact() || is_it(&self.value(slot.id)))
     }
 
     #[inline]
     fn probe(
         &self,
+        key: Key,
         hash: u64,
         is_it: impl Fn(&Value) -> bool,
         add: impl FnOnce() -> Option<Value>,
     ) -> Option<Id> {
-        let short = (hash >> 32) as u32;
-        let widen = |short: u32| u64::from(short) << 32 | u64::from(short);
-        let mut table = self.shards[hash as usize % SHARDS].0.lock();
-        if let Some(&(_, id)) =
-            table.find(widen(short), |&(known, id)| known == short && is_it(&self.value(id)))
-        {
-            return Some(id);
+        // A table goes by the lowest and the highest bits.
+        let mut table = self.shards[(hash >> 40) as usize % SHARDS].0.lock();
+        if let Some(slot) = table.find(hash, |slot| self.holds(slot, key, &is_it)) {
+            return Some(slot.id);
         }
         let id = Id::entry(self.values.push(add()?));
-        table.insert_unique(widen(short), (short, id), |&(known, _)| widen(known));
+        table.insert_unique(hash, Slot { key, id }, |slot| self.hasher.hash_one(slot.key));
         Some(id)
+    }
+}
+
+/// One thread's way into a dictionary. It remembers recent values, for which threads would otherwise queue.
+pub struct Interner<'a> {
+    dictionary: &'a Dictionary,
+    recent: Box<[Cell<Slot>; RECENT]>,
+}
+
+impl<'a> Interner<'a> {
+    pub fn new(dictionary: &'a Dictionary) -> Self {
+        let vacant = Slot { key: Key::VACANT, id: Id::NULL };
+        Interner { dictionary, recent: Box::new(std::array::from_fn(|_| Cell::new(vacant))) }
+    }
+
+    #[inline]
+    pub fn intern(&self, value: &Value) -> Id {
+        Id::fixed(value).unwrap_or_else(|| {
+            self.recall(Key::of(value, &self.dictionary.hasher), |known| known == value, || value.clone())
+        })
+    }
+
+    #[inline]
+    pub fn intern_text(&self, text: &str) -> Id {
+        let key = Key::of_text(text, &self.dictionary.hasher);
+        self.recall(key, |known| known.as_str() == Some(text), || text.into())
+    }
+
+    #[inline]
+    fn recall(&self, key: Key, is_it: impl Fn(&Value) -> bool, make: impl FnOnce() -> Value) -> Id {
+        let hash = self.dictionary.hasher.hash_one(key);
+        let slot = &self.recent[hash as usize % RECENT];
+        if !self.dictionary.holds(&slot.get(), key, &is_it) {
+            let id = self.dictionary.probe(key, hash, is_it, || Some(make())).unwrap_or(Id::NULL);
+            slot.set(Slot { key, id });
+        }
+        slot.get().id
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::Number;
+
+    #[test]
+    fn values_that_differ_in_one_byte_have_ids_of_their_own() {
+        let texts = (0..20).flat_map(|length| {
+            let changed = move |at| (0..length).map(|byte| if byte == at { 'a' } else { '\0' }).collect();
+            (0..=length).map(changed).map(|text: String| Value::from(text.as_str()))
+        });
+        let float =
+            |float: f64| [Value::Number(Number::from_f64(float).unwrap()), (float.to_bits() as i64).into()];
+        let numbers = [0.5, -0.5, 1e20].into_iter().flat_map(float);
+        let values: Vec<Value> = texts.chain(numbers).chain([Value::Null, 97.into(), (-1).into()]).collect();
+
+        let dictionary = Dictionary::default();
+        let interner = Interner::new(&dictionary);
+        for value in values.iter().chain(&values) {
+            let id = value.as_str().map_or_else(|| interner.intern(value), |text| interner.intern_text(text));
+            assert_eq!(*dictionary.value(id), *value);
+            assert_eq!((dictionary.intern(value), dictionary.find(value)), (id, Some(id)));
+        }
+        assert_eq!(dictionary.find(&"absent".into()), None);
     }
 }

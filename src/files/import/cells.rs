@@ -9,7 +9,7 @@ use super::reading::{Read, Reading, Style};
 use super::schema::Column;
 use crate::error::Code;
 use crate::files::spelling::is_number;
-use crate::value::{BaseType, Dictionary, Id, Kind, Value};
+use crate::value::{BaseType, Id, Interner, Kind, Value};
 use std::borrow::Cow;
 
 pub(super) struct Cell<'a> {
@@ -32,7 +32,7 @@ pub(super) struct Guess {
 pub(super) struct Cells<'a> {
     columns: &'a [Column],
     style: Style<'a>,
-    dictionary: &'a Dictionary,
+    interner: Interner<'a>,
     pub guesses: Vec<Guess>,
     /// Whether rows were read by a guess that no longer holds.
     pub is_stale: bool,
@@ -43,7 +43,7 @@ pub(super) struct Cells<'a> {
 impl<'a> Cells<'a> {
     pub fn new(load: &'a Load, style: Style<'a>) -> Self {
         let (columns, guesses) = (&load.schema.columns, load.schema.guesses.clone());
-        Cells { columns, style, dictionary: load.dictionary, guesses, is_stale: false, start: 0 }
+        Cells { columns, style, interner: Interner::new(load.dictionary), guesses, is_stale: false, start: 0 }
     }
 
     /// Whether a run of digits in `column` is sure to be the whole number that it spells.
@@ -66,7 +66,7 @@ impl<'a> Cells<'a> {
             None => self.guess_again(column, cell)?,
         };
         match read {
-            Read::Text(text) => Ok(self.dictionary.intern_text(text)),
+            Read::Text(text) => Ok(self.interner.intern_text(text)),
             Read::Other(value) => self.store(column, &value, cell.at),
         }
     }
@@ -91,7 +91,7 @@ impl<'a> Cells<'a> {
     pub fn store(&self, column: usize, value: &Value, at: usize) -> Result<Id, Flaw> {
         let column = &self.columns[column];
         let Some(declared) = column.declared.filter(|declared| !declared.accepts(value)) else {
-            return Ok(self.dictionary.intern(value));
+            return Ok(self.interner.intern(value));
         };
         let (found, help) = match value {
             Value::Null => {
