@@ -10,10 +10,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Part = fn(&Path) -> Result;
 
 fn main() -> Result {
     let asked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn(&Path) -> Result); 4] = [
+    let parts: [(&str, Part); 4] = [
         ("import", |folder| import(folder, "", "INTEGER")),
         ("text", |folder| import(folder, "user", "TEXT")),
         ("commit", commit),

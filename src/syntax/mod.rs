@@ -15,7 +15,7 @@ lalrpop_util::lalrpop_mod!(
     "/sorites.rs"
 );
 
-pub use ast::{Expr, Statement};
+pub use ast::Statement;
 pub use format::format;
 
 use crate::error::{Code, Error, Place, Result, Source, Span};

@@ -93,8 +93,12 @@ fn write_relations(
     let cells = |relation: &RelationSummary| {
         let [arity, facts, rules] =
             [relation.arity, relation.facts, relation.rules].map(|n| Value::from(n as i64));
-        let columns = if relation.columns.is_empty() { "-".into() } else { relation.columns.join(", ") };
-        [relation.name.as_str().into(), arity, facts, rules, columns.as_str().into()]
+        let columns = match format {
+            _ if !relation.columns.is_empty() => relation.columns.join(", ").as_str().into(),
+            Format::Csv | Format::Tsv => Value::Null,
+            _ => "-".into(),
+        };
+        [relation.name.as_str().into(), arity, facts, rules, columns]
     };
     let dictionary = Dictionary::default();
     let ids: Vec<_> = relations.iter().flat_map(cells).map(|value| dictionary.intern(&value)).collect();

@@ -35,10 +35,7 @@ const WORDS: &[(&[&str], &str)] = &[
     (&["is"], "write `=`, as in `Y = X + 1` or `X = null`"),
     (&["if", "when"], IF),
     (&["then", "implies"], "write `conclusion :- condition.` for a rule, or `=>` in a law"),
-    (
-        &["and", "or", "not", "in"],
-        "write it in lower case; `not` goes before the whole test, as in `not X in {a, b}`",
-    ),
+    (&["and", "or", "not", "in"], "write it in lower case"),
     (&["between"], "write `X >= 1, X <= 9`, or the selector `1..9` as an argument"),
     (&["group"], "an aggregate groups by the variables outside it: `?- dept(D), N = count { staff(_, D) }.`"),
 ];
@@ -127,7 +124,10 @@ impl Attempt<'_> {
             self.token(before)? == Token::Variable && self.text(before).eq_ignore_ascii_case("not");
         let word = match self.token(at)? {
             _ if upper_case_not => before,
-            Token::Not if self.token(at + 1) == Some(Token::In) => at,
+            Token::Not if self.token(at + 1) == Some(Token::In) => {
+                let help = "put it before the whole test, as in `not X in {a, b}`";
+                return Some(self.error(self.span(at), "`not` cannot stand before `in`", help));
+            }
             Token::Word | Token::Variable if self.follows_operand(at) && !self.after(at).starts_with('(') => {
                 at
             }

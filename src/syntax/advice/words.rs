@@ -34,7 +34,7 @@ impl Attempt<'_> {
         Some(self.error(self.span(at), message, "remove it, or put the text that holds it in quotes"))
     }
 
-    /// `2nd`, `.5`, `2.9.1`, `12:30` and `a.csv`.
+    /// `2nd`, `.5`, `2.9.1`, `12:30`, `a.csv` and `a@b`.
     pub(super) fn malformed_value(self, at: usize) -> Option<Error> {
         let glued_to_number =
             self.gap(at).is_empty() && self.token(at.checked_sub(1)?) == Some(Token::Number);
@@ -51,6 +51,9 @@ impl Attempt<'_> {
                 "a `.` ends the statement here",
                 r#"put text with a dot in quotes, such as "2.9.1" or "a.csv""#,
             ),
+            Token::Label if self.gap(at).is_empty() && self.follows_operand(at) => {
+                ("`@` starts a label", r#"put text with an `@` in quotes, such as "ann@example.com""#)
+            }
             Token::Word | Token::Link(_) | Token::Variable | Token::Colon if glued_to_number => (
                 "this starts as a number, but is none",
                 r#"numbers look like `7`, `2.5` or `1e-3`; put text in quotes, such as "2nd" or "12:30""#,

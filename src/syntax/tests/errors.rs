@@ -56,6 +56,7 @@ const MISTAKES: &[&str] = &[
     "insert into edge values (1, 2).",
     "delete edge(a, b).",
     "p(“ann”).",
+    "p(ann@example.com).",
     "p(\"ann).",
     "p(\"ann, \"bob\").",
     "p('it's').",

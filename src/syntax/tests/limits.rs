@@ -1,6 +1,6 @@
 use super::{formatted, generate, parse, printed, statements};
 use crate::error::Code;
-use crate::syntax::Expr;
+use crate::syntax::ast::Expr;
 
 fn nested(before: &str, after: &str, depth: usize) -> String {
     format!("?- {}X{}.", before.repeat(depth), after.repeat(depth))
