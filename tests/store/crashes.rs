@@ -16,11 +16,13 @@ struct Victim {
     rng: fastrand::Rng,
     /// The last commit that is known to be safe.
     safe: i64,
+    /// Shrinks the wait when kills come too late, as when it was timed on a busy machine.
+    pace: f64,
 }
 
 impl Victim {
     fn new(seed: u64) -> Victim {
-        let victim = Victim { site: Site::new(), rng: fastrand::Rng::with_seed(seed), safe: 0 };
+        let victim = Victim { site: Site::new(), rng: fastrand::Rng::with_seed(seed), safe: 0, pace: 1.0 };
         victim.site.ok(&["run", "-e", "relation done(n). relation part(bulk). relation last(n). last(0)."]);
         victim
     }
@@ -51,13 +53,15 @@ impl Victim {
     fn kill(&mut self, mut child: Child, after: usize, within: Duration) -> bool {
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let mut acknowledged = lines.by_ref().take(after).count();
-        std::thread::sleep(within.mul_f64(self.rng.f64()));
+        std::thread::sleep(within.mul_f64(self.pace * self.rng.f64()));
         child.kill().unwrap();
         let status = child.wait().unwrap();
         assert!(matches!(status.code(), None | Some(0)), "{status}");
         acknowledged += lines.count();
         self.safe += acknowledged as i64;
-        status.code().is_none()
+        let killed = status.code().is_none();
+        self.pace = (self.pace * if killed { 1.02 } else { 0.8 }).min(1.0);
+        killed
     }
 
     /// One more commit than was acknowledged may have been made.
