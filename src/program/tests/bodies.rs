@@ -89,6 +89,39 @@ impl Goal {
         (0..VALUES.pow(VARIABLES as u32)).map(row).filter(|row| self.holds(row, world)).collect()
     }
 
+    fn has_wildcard(&self) -> bool {
+        match self {
+            Goal::All(parts) | Goal::Any(parts) => parts.iter().any(Goal::has_wildcard),
+            goal => matches!(goal, Goal::HasEdge(_)),
+        }
+    }
+
+    /// The edges that each way of holding uses.
+    fn ways(&self, row: &Row, world: &World) -> BTreeSet<Vec<(i64, i64)>> {
+        match self {
+            _ if !self.holds(row, world) => BTreeSet::new(),
+            Goal::Edge(a, b) => [vec![(row[*a], row[*b])]].into(),
+            Goal::HasEdge(a) => {
+                world.edge.iter().filter(|edge| edge.0 == row[*a]).map(|&edge| vec![edge]).collect()
+            }
+            Goal::Any(parts) => parts.iter().flat_map(|part| part.ways(row, world)).collect(),
+            Goal::All(parts) => parts.iter().fold([Vec::new()].into(), |starts, part| {
+                let ends = part.ways(row, world);
+                starts
+                    .iter()
+                    .flat_map(|start| ends.iter().map(move |end| [&start[..], end].concat()))
+                    .collect()
+            }),
+            _ => [Vec::new()].into(),
+        }
+    }
+
+    /// How many matches of a body differ from `row` only in their `_`s.
+    fn repeats(&self, row: &Row, world: &World) -> usize {
+        let Goal::All(parts) = self else { return 1 };
+        parts.iter().filter(|part| part.has_wildcard()).map(|part| part.ways(row, world).len()).product()
+    }
+
     fn source(&self) -> String {
         let joined =
             |parts: &[Goal], by| format!("({})", parts.iter().map(Goal::source).collect::<Vec<_>>().join(by));
@@ -138,7 +171,8 @@ fn a_body_gives_its_matches_as_a_rule_and_when_inlined() {
 #[test]
 fn each_match_counts_once() {
     each_case(|goal, world, expect| {
-        let matches = goal.matches(&world);
+        let repeated = |row: Row| std::iter::repeat_n(row, goal.repeats(&row, &world));
+        let matches: Vec<Row> = goal.matches(&world).into_iter().flat_map(repeated).collect();
         let of = |first: i64| matches.iter().filter(move |row| row[0] == first);
         let sums = || {
             (0..VALUES).map(|first| vec![first, of(first).count() as i64, of(first).map(|row| row[3]).sum()])
