@@ -1,4 +1,4 @@
-use super::{Fault, Function, List, Value};
+use super::{Fault, Function, List, Number, Value};
 
 /// Reduces the values of a group to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,8 +69,30 @@ fn sum(mut values: Vec<Value>) -> Result<Value, Fault> {
     if let Some(total) = values.iter().try_fold(0i64, |total, value| total.checked_add(small(value)?)) {
         return Ok(total.into());
     }
-    // Whole numbers add exactly, and then floats in value order, so the order of finding them plays no part.
-    let is_float = |value: &Value| !matches!(value, Value::Number(number) if number.is_whole());
-    values.sort_unstable_by(|a, b| is_float(a).cmp(&is_float(b)).then_with(|| a.cmp(b)));
-    values.into_iter().try_fold(Value::from(0), |total, value| Function::Add.apply(&[total, value]))
+    // Whole numbers add exactly. So does anything that is no number, to give its fault.
+    let as_float = |value: &Value| match value {
+        Value::Number(number) if !number.is_whole() => Some(number.to_f64()),
+        _ => None,
+    };
+    let floats: Vec<f64> = values.iter().filter_map(as_float).collect();
+    values.retain(|value| as_float(value).is_none());
+    values.sort_unstable();
+    let whole =
+        values.into_iter().try_fold(Value::from(0), |total, value| Function::Add.apply(&[total, value]))?;
+    if floats.is_empty() {
+        return Ok(whole);
+    }
+    let total = compensated_sum(floats.into_iter().chain(whole.as_f64()).collect());
+    Number::from_f64(total).map(Value::Number).ok_or_else(|| Fault::new("the sum is not finite"))
+}
+
+/// Neumaier's sum, which keeps what each addition rounds off. It adds in value order, so the order of finding
+/// the floats plays no part.
+fn compensated_sum(mut floats: Vec<f64>) -> f64 {
+    floats.sort_unstable_by(f64::total_cmp);
+    let (total, lost) = floats.into_iter().fold((0.0, 0.0), |(total, lost): (f64, f64), float| {
+        let (large, small) = if total.abs() >= float.abs() { (total, float) } else { (float, total) };
+        (total + float, lost + (large - (total + float) + small))
+    });
+    total + lost
 }

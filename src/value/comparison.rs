@@ -45,6 +45,9 @@ impl Comparison {
             if *left == Value::Null || *right == Value::Null {
                 return Ok(false);
             }
+            if let (Value::Number(left), Value::Number(right)) = (left, right) {
+                return Ok(self.accepts(left.cmp_size(right)));
+            }
             if left.kind() != right.kind() {
                 let (left, symbol, right) = (Brief(left), self.symbol(), Brief(right));
                 return Err(Fault::new(format!(

@@ -82,12 +82,21 @@ impl Number {
         }
     }
 
-    /// Compares a whole number with a float. Of two that are as large, the whole one comes first.
+    /// Which is larger. A float past 2^53 can be as large as a whole number, and yet another value.
+    #[inline]
+    pub(super) fn cmp_size(&self, other: &Number) -> Ordering {
+        match (&self.0, &other.0) {
+            (Repr::Int(a), Repr::Int(b)) => a.cmp(b),
+            (Repr::Float(a), Repr::Float(b)) => a.total_cmp(b),
+            (_, Repr::Float(b)) => self.cmp_float(*b),
+            (Repr::Float(a), _) => other.cmp_float(*a).reverse(),
+            _ => self.to_big().cmp(&other.to_big()),
+        }
+    }
+
+    /// Compares a whole number with a float.
     fn cmp_float(&self, float: f64) -> Ordering {
-        self.to_f64()
-            .total_cmp(&float)
-            .then_with(|| self.to_big().cmp(&BigInt::from_f64(float)))
-            .then(Ordering::Less)
+        self.to_f64().total_cmp(&float).then_with(|| self.to_big().cmp(&BigInt::from_f64(float)))
     }
 }
 
@@ -99,15 +108,10 @@ impl From<i64> for Number {
 }
 
 impl Ord for Number {
+    /// Of two that are as large, the whole one comes first.
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        match (&self.0, &other.0) {
-            (Repr::Int(a), Repr::Int(b)) => a.cmp(b),
-            (Repr::Float(a), Repr::Float(b)) => a.total_cmp(b),
-            (_, Repr::Float(b)) => self.cmp_float(*b),
-            (Repr::Float(a), _) => other.cmp_float(*a).reverse(),
-            _ => self.to_big().cmp(&other.to_big()),
-        }
+        self.cmp_size(other).then_with(|| other.is_whole().cmp(&self.is_whole()))
     }
 }
 
