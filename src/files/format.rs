@@ -45,6 +45,11 @@ impl Format {
     }
 }
 
+/// Whether its name is that of a file to import.
+pub fn is_data_file(file: &str) -> bool {
+    Format::of(file, None).is_ok()
+}
+
 pub(super) fn is_gzipped(file: &str) -> bool {
     without_gz(file).len() < file.len()
 }

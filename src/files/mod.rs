@@ -7,6 +7,7 @@ mod options;
 mod spelling;
 
 pub use export::{Export, Rows, write_csv, write_json_rows, write_tsv};
+pub use format::is_data_file;
 pub use import::{Import, KnownColumn, Origin, Shape, Target};
 pub use options::Options;
 

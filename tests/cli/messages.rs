@@ -44,3 +44,10 @@ fn a_reload_tells_what_it_removed() {
     let program = r#"import facts e from "e.tsv". f(1). export f to "e.tsv". import facts e from "e.tsv"."#;
     shell.pipe(program, &["run"]).says(0, &["reloaded e.tsv: removed 1 fact (e(2))"]);
 }
+
+#[test]
+fn a_data_file_that_is_run_gets_the_statement_that_imports_it() {
+    let shell = Shell::with(&[("loans.csv", "id,amount\n1,20\n"), ("family.facts", "parent(ann, bob).")]);
+    shell.pipe("", &["run", "loans.csv"]).says(1, &["E101", r#"import table NAME from "loans.csv"."#]);
+    shell.pipe("?- parent(ann, bob).", &["run", "family.facts", "-"]).says(0, &[]);
+}

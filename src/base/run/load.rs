@@ -6,7 +6,7 @@ use crate::base::durable::Numbered;
 use crate::base::outcome::{Change, Outcome};
 use crate::base::state::{Item, Owner, Released};
 use crate::error::{Code, Error, Place, Result, Source, closest};
-use crate::files::Origin;
+use crate::files::{Origin, is_data_file};
 use crate::job::Job;
 use crate::syntax::{self, ast::Expr, ast::Name};
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
@@ -168,9 +168,17 @@ impl Runner<'_> {
     }
 
     fn load(&mut self, text: &Text, job: &Job) -> Result<()> {
-        self.load_by(text, job, |runner| match text.source.text().len() {
-            ..STREAMED_FROM => runner.statements(&mut syntax::parse(&text.source)?.into_iter().map(Ok)),
-            _ => runner.statements(&mut syntax::statements(&text.source)),
+        let source = &text.source;
+        // Soufflé's extension could as well be given to a file of statements.
+        let is_data = text.is_file && is_data_file(source.name()) && !source.name().ends_with(".facts");
+        let advise = |error| if is_data { not_a_program(source) } else { error };
+        self.load_by(text, job, |runner| match source.text().len() {
+            ..STREAMED_FROM => {
+                runner.statements(&mut syntax::parse(source).map_err(advise)?.into_iter().map(Ok))
+            }
+            _ => {
+                runner.statements(&mut syntax::statements(source).map(|statement| statement.map_err(advise)))
+            }
         })
     }
 
@@ -227,4 +235,12 @@ impl Runner<'_> {
         }
         Ok(())
     }
+}
+
+fn not_a_program(source: &Source) -> Error {
+    let name = source.name();
+    Error::new(Code::Syntax, format!("{name} holds data, not statements")).with_help(format!(
+        "read it with `import table NAME from {name:?}.`; `import facts` is for a file without a header, \
+         and `import json` for nested JSON"
+    ))
 }
