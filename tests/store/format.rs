@@ -13,7 +13,8 @@ fn fixtures() -> PathBuf {
 fn site_with_fixture(name: &str) -> Site {
     let unpack = |(path, bytes): (PathBuf, Vec<u8>)| match path.extension().is_some_and(|end| end == "gz") {
         true => {
-            (path.with_extension(""), flate2::read::GzDecoder::new(&bytes[..]).bytes().flatten().collect())
+            let unpacked = std::io::BufReader::new(flate2::read::GzDecoder::new(&bytes[..]));
+            (path.with_extension(""), unpacked.bytes().flatten().collect())
         }
         false => (path, bytes),
     };

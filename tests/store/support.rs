@@ -97,7 +97,8 @@ pub fn site_with_store(files: &Files) -> Site {
 pub fn can_run(test: &str, tool: &[&str]) -> bool {
     let works = Command::new(tool[0]).args(&tool[1..]).output().is_ok_and(|output| output.status.success());
     if !works {
-        writeln!(std::io::stderr(), "SKIPPED {test}: `{}` does not work here", tool.join(" ")).unwrap();
+        let notice = format!("SKIPPED {test}: `{}` does not work here\n", tool.join(" "));
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     works
 }
