@@ -1,7 +1,7 @@
 //! Where a join finds its relations.
 
 use super::Relation;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::program::plain::{Atom, Part, Predicate, Role, Term};
 use crate::value::{Dictionary, Id};
@@ -58,6 +58,16 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(dictionary: &'a Dictionary, job: &'a Job<'a>) -> Self {
         Context { dictionary, job, parameters: &[], follows_change: false }
+    }
+
+    /// Fails well before the ids run out.
+    pub fn check_room(&self) -> Result<()> {
+        const MOST_VALUES: usize = 2_000_000_000;
+        if self.dictionary.entries() < MOST_VALUES {
+            return Ok(());
+        }
+        Err(Error::new(Code::OutOfMemory, format!("the limit of {MOST_VALUES} distinct values was reached"))
+            .with_help("look for a range or a recursion that lacks a bound"))
     }
 
     /// A relation of just this row.

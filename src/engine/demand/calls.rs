@@ -175,11 +175,7 @@ pub fn at_columns(atom: &Atom, columns: &[usize]) -> Vec<Term> {
 /// Whether a rule joins atoms, and can start doing so from the given columns. Any other costs no more to
 /// run once and for all than its input did to load.
 fn is_join_from(rule: &Rule, columns: &Columns) -> bool {
-    let atoms: Vec<&Atom> = rule
-        .body
-        .iter()
-        .filter_map(|part| if let Part::Atom(atom) = part { Some(atom) } else { None })
-        .collect();
+    let atoms: Vec<&Atom> = rule.body.iter().filter_map(Part::as_atom).collect();
     atoms.len() > 1
         && at_columns(&rule.head, columns)
             .iter()

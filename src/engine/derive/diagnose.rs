@@ -23,7 +23,10 @@ pub fn faults(
     let name = names.find(|name| scope.get(name).is_none()).unwrap_or(SEED);
     for Suspect { site, rows, .. } in faults.into_suspects() {
         let terms: Vec<Term> = site.vars.iter().copied().map(Term::Var).collect();
-        let others = body.iter().chain(&site.bodies).filter(|part| !site.path.contains(part));
+        let is_left_out =
+            |part: &Part| *part == site.part || site.within.iter().any(|around| around.part == *part);
+        let others = body.iter().chain(site.within.iter().flat_map(|around| &around.body));
+        let others = others.filter(|part| !is_left_out(part));
         let others: Vec<Part> = others.cloned().chain([atom(&name, terms.clone())]).collect();
         let rest: Vec<Part> =
             evaluable(&others, &mut VarSet::default()).into_iter().map(|at| others[at].clone()).collect();
@@ -40,7 +43,7 @@ pub fn faults(
         let least = errors.sorted(&[], Some(1), context.dictionary, context.job)?;
         let least = &least[..terms.len()];
 
-        let again = std::iter::once(atom(&SEED, terms.clone())).chain(site.path.last().cloned()).collect();
+        let again = vec![atom(&SEED, terms.clone()), site.part.clone()];
         let mut met = Faults::default();
         Join::new(rule, again, Vec::new()).run(
             &With(&scope, &SEED, &context.one_row(least)?),

@@ -1,5 +1,6 @@
 //! A body that is run again and again, with the plan that last suited it.
 
+use super::keyed::Keyed;
 use crate::engine::plan::{Plan, Start};
 use crate::engine::run::Faults;
 use crate::engine::scope::{Context, Scope};
@@ -20,7 +21,7 @@ pub struct Join {
     pub rule: Arc<Rule>,
     body: Vec<Part>,
     output: Vec<Term>,
-    plan: ArcSwapOption<Plan>,
+    plan: ArcSwapOption<(Plan, Option<Keyed>)>,
     runs: AtomicU32,
 }
 
@@ -44,11 +45,19 @@ impl Join {
         let started = context.job.monitor().is_profiling().then(Instant::now);
         let start = self.start(context);
         let (cached, fresh) = (self.plan.load(), std::cell::OnceCell::new());
-        let plan = cached.as_ref().filter(|plan| !plan.is_stale(start, scope)).unwrap_or_else(|| {
-            let plan = fresh.get_or_init(|| Arc::new(Plan::new(&self.body, &self.output, start, scope)));
-            self.plan.store(Some(Arc::clone(plan)));
-            plan
-        });
+        let (plan, keyed) =
+            &**cached.as_ref().filter(|plan| !plan.0.is_stale(start, scope)).unwrap_or_else(|| {
+                let keyed = Keyed::of(&self.rule, &self.body, &self.output, scope);
+                let plan = fresh
+                    .get_or_init(|| Arc::new((Plan::new(&self.body, &self.output, start, scope), keyed)));
+                self.plan.store(Some(Arc::clone(plan)));
+                plan
+            });
+        if let Some(keyed) = keyed
+            && let Some(rows) = keyed.run(scope, known, context)?
+        {
+            return Ok(rows);
+        }
         let rows = plan.run(scope, known, context, faults).map_err(|error| blame(error, &self.rule))?;
         if let Some(started) = started {
             profile(&self.rule, started, rows.len(), plan.describe(&self.rule.variables), context);

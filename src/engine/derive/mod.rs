@@ -6,6 +6,7 @@ mod fallback;
 mod fixpoint;
 mod flood;
 mod join;
+mod keyed;
 mod layout;
 mod per_key;
 mod relax;

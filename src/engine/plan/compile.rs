@@ -6,19 +6,20 @@
 
 use super::access::{self, Need, Use};
 use super::order::Start;
-use super::step::Input;
+use super::step::{Enclosing, Input};
 use super::{Cursor, Reg, SetOf, Stage, Step, order, segment};
 use crate::engine::scope::Scope;
 use crate::program::plain::{Atom, Expr, Part, Term, Var, VarSet};
 use crate::value::{Dictionary, Id, Value};
 use hashbrown::HashMap;
+use std::sync::Arc;
 
 pub struct Compiler<'a> {
     pub(super) scope: &'a dyn Scope,
     pub(super) dictionary: &'a Dictionary,
     pub(super) stage: Stage,
-    /// The parts whose bodies are being compiled, each with that body.
-    pub(super) within: Vec<(Part, Vec<Part>)>,
+    /// The parts whose bodies are being compiled.
+    pub(super) within: Vec<Arc<Enclosing>>,
     registers: HashMap<Var, Reg>,
 }
 
@@ -139,7 +140,7 @@ impl<'a> Compiler<'a> {
         bound = goal.given.clone();
         for (at, part) in parts.iter().enumerate() {
             let negated = access::negated_atom(part);
-            if let Some(atom) = negated.or(if let Part::Atom(atom) = part { Some(atom) } else { None }) {
+            if let Some(atom) = negated.or(part.as_atom()) {
                 let is_wide = atom.terms.len() > access::WIDEST_NARROW;
                 let is_first = goal.runs_once
                     && loops.first() == Some(&at)

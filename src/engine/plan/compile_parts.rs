@@ -1,6 +1,7 @@
 //! The steps for the parts that are computed rather than looked up.
 
 use super::compile::{Compiler, Goal, Nest};
+use super::step::Enclosing;
 use super::{AggregateStep, Calc, Gather, Items, Shape, Site, Step};
 use crate::program::plain::{Aggregate, Collection, Expr, Part, Pattern, Term, Var, VarSet};
 use crate::value::{Comparison, Id, Value};
@@ -61,7 +62,7 @@ impl Compiler<'_> {
         let given = outer.iter().copied().collect();
         let parts = self.in_order(body, &given, wanted);
         let runs_once = outer.is_empty() && matches!(part, Part::Aggregate(_));
-        self.within.push((part.clone(), body.to_vec()));
+        self.within.push(Arc::new(Enclosing { part: part.clone(), body: body.to_vec() }));
         let mut nest = self.open(&parts, &Goal { given: &given, wanted, set: None, lead: &[], runs_once });
         self.fill(&mut nest, &parts, wanted);
         self.within.pop();
@@ -156,14 +157,14 @@ impl Compiler<'_> {
     }
 
     fn site(&mut self, part: &Part, bound: &VarSet) -> usize {
-        let incoming = self.within.iter().flat_map(|(enclosing, _)| match enclosing {
+        let incoming = self.within.iter().flat_map(|enclosing| match &enclosing.part {
             Part::Aggregate(aggregate) => aggregate.group.iter().copied().collect(),
-            _ => enclosing.vars(),
+            part => part.vars(),
         });
         let vars: VarSet = part.vars().iter().filter(|&var| bound.contains(var)).chain(incoming).collect();
         let site = Site {
-            path: self.within.iter().map(|(enclosing, _)| enclosing).chain([part]).cloned().collect(),
-            bodies: self.within.iter().flat_map(|(_, body)| body).cloned().collect(),
+            part: part.clone(),
+            within: self.within.clone(),
             registers: vars.iter().map(|var| self.var(var)).collect(),
             vars: vars.iter().collect(),
         };

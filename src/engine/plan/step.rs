@@ -166,13 +166,18 @@ pub enum Gather {
 
 /// A place where a computation can fault.
 pub struct Site {
-    /// The parts that it lies within, outermost first, and then the part itself.
-    pub path: Vec<Part>,
-    /// The bodies of the former.
-    pub bodies: Vec<Part>,
-    /// What is known when it runs, of its own variables and of those that come into the former.
+    pub part: Part,
+    /// The parts that it lies within, outermost first.
+    pub within: Vec<Arc<Enclosing>>,
+    /// What is known when it runs, of its own variables and of those that come into the parts around it.
     pub vars: Vec<Var>,
     pub registers: Vec<Reg>,
+}
+
+/// A nested part, with the one of its bodies that is meant.
+pub struct Enclosing {
+    pub part: Part,
+    pub body: Vec<Part>,
 }
 
 impl Step {

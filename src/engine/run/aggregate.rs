@@ -1,7 +1,7 @@
 //! Runs the branches of an aggregate for one group, and reduces what they give.
 
 use super::machine::{Flow, Machine, Sink, Stop};
-use crate::engine::plan::{AggregateStep, Gather, Step};
+use crate::engine::plan::{AggregateStep, Gather};
 use crate::engine::trie::{Collector, Trie};
 use crate::value::{Aggregator, Dictionary, Fault, Function, Id, Value};
 use hashbrown::HashMap;
@@ -33,7 +33,7 @@ struct Tally {
 
 impl<'a, S: Sink> Machine<'a, S> {
     #[inline(never)]
-    pub(super) fn aggregate(&mut self, aggregate: &'a AggregateStep, rest: &'a [Step]) -> Flow {
+    pub(super) fn aggregate(&mut self, aggregate: &'a AggregateStep) -> ControlFlow<Stop, bool> {
         let (logged, spent) = (self.log.len(), self.spent());
         let key =
             (aggregate.number, aggregate.group.iter().map(|&register| self.registers[register]).collect());
@@ -47,12 +47,10 @@ impl<'a, S: Sink> Machine<'a, S> {
                 result
             }
         };
-        match result {
-            Some(id) if aggregate.binds => self.registers[aggregate.result] = id,
-            Some(id) if id == self.registers[aggregate.result] => {}
-            _ => return Continue(()),
+        if let Some(id) = result.filter(|_| aggregate.binds) {
+            self.registers[aggregate.result] = id;
         }
-        self.step_after_nested(logged, rest)
+        Continue(result == Some(self.registers[aggregate.result]))
     }
 
     fn reduce(&mut self, aggregate: &'a AggregateStep) -> ControlFlow<Stop, Option<Id>> {

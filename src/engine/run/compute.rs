@@ -46,7 +46,7 @@ impl<'a, S: Sink> Machine<'a, S> {
 
     /// The result, if it and all that goes into it are small whole numbers.
     #[inline]
-    fn int(&self, calc: &Calc) -> Option<i64> {
+    pub(super) fn int(&self, calc: &Calc) -> Option<i64> {
         match calc {
             &Calc::Reg(register) => match self.registers[register].as_inline() {
                 Some(inline) => Some(inline.into()),

@@ -3,7 +3,7 @@
 use super::machine::{Flow, Machine, Sink, Stop};
 use crate::engine::plan::{Site, Stage, Step};
 use crate::value::{Fault, Id};
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 /// The faults that some runs have met.
@@ -81,9 +81,9 @@ impl Log {
 }
 
 impl<'a, S: Sink> Machine<'a, S> {
-    /// Goes on with `rest` if `body` has no match. A match makes the faults on the way to it harmless.
+    /// Whether `body` has no match. A match makes the faults on the way to it harmless.
     #[inline(never)]
-    pub(super) fn unless(&mut self, body: &'a [Step], rest: &'a [Step]) -> Flow {
+    pub(super) fn finds_none(&mut self, body: &'a [Step]) -> ControlFlow<Stop, bool> {
         let logged = self.log.len();
         let outside = (std::mem::take(&mut self.log.doubts), std::mem::take(&mut self.log.found_in_doubt));
         let found = self.finds(body)?;
@@ -92,15 +92,15 @@ impl<'a, S: Sink> Machine<'a, S> {
         if found {
             self.log.entries.truncate(logged);
         }
-        if found || found_in_doubt { Continue(()) } else { self.step_after_nested(logged, rest) }
+        Continue(!found && !found_in_doubt)
     }
 
-    /// Goes on with `rest`, in doubt if faults have been noted since the log was `logged` long.
-    pub(super) fn step_after_nested(&mut self, logged: usize, rest: &'a [Step]) -> Flow {
-        let doubt = u32::from(self.log.len() > logged);
-        self.log.doubts += doubt;
+    /// Goes on with `rest` after a nested part that has met faults.
+    #[cold]
+    pub(super) fn step_in_doubt(&mut self, rest: &'a [Step]) -> Flow {
+        self.log.doubts += 1;
         let flow = self.step(rest);
-        self.log.doubts -= doubt;
+        self.log.doubts -= 1;
         flow
     }
 }

@@ -1,6 +1,7 @@
 //! Interprets the steps of a stage, on one thread.
 
 use super::aggregate::Aggregates;
+use super::bounds::FEWEST_TO_NARROW;
 use super::faults::{Faults, Log};
 use crate::engine::plan::{Cursor, Reg, SetOf, Stage, Step};
 use crate::engine::scope::{Context, Scope};
@@ -186,9 +187,15 @@ impl<'a, S: Sink> Machine<'a, S> {
                     return self.each_item(*item, items, *site, rest);
                 }
                 Step::Member { item, binds: false, items, site } => self.has_item(*item, items, *site)?,
-                Step::Not(body) => return self.unless(body, rest),
+                Step::Not(body) => match (self.log.len(), self.finds_none(body)?) {
+                    (logged, true) if self.log.len() > logged => return self.step_in_doubt(rest),
+                    (_, passes) => passes,
+                },
+                Step::Aggregate(aggregate) => match (self.log.len(), self.aggregate(aggregate)?) {
+                    (logged, true) if self.log.len() > logged => return self.step_in_doubt(rest),
+                    (_, passes) => passes,
+                },
                 Step::Exists(body) => self.finds(body)?,
-                Step::Aggregate(aggregate) => return self.aggregate(aggregate, rest),
                 Step::Found => return self.log.found(),
                 Step::Gather(gather) => return self.gather(gather),
                 Step::Row => {
@@ -216,6 +223,12 @@ impl<'a, S: Sink> Machine<'a, S> {
 
     #[inline(never)]
     fn each(&mut self, from: Cursor, to: Cursor, into: Reg, rest: &'a [Step]) -> Flow {
+        if self.cursors[from].len() >= FEWEST_TO_NARROW
+            && let Some(accepted) = self.accepted(into, rest)
+        {
+            let visit = |this: &mut Self, id, below| this.enter(&[(from, to)], 0, (into, id, below), rest);
+            return self.each_accepted(self.cursors[from], accepted, visit);
+        }
         self.cursors[from].each(
             #[inline(always)]
             |id, below| {
@@ -367,7 +380,7 @@ impl<'a, S: Sink> Machine<'a, S> {
     fn refuel(&mut self) -> Flow {
         (self.fuel, self.refuellings) = (FUEL, self.refuellings + 1);
         let job = self.context.job;
-        let outcome = job.check().and_then(|()| self.sink.tidy(job));
+        let outcome = job.check().and_then(|()| self.context.check_room()).and_then(|()| self.sink.tidy(job));
         self.or_fail(outcome)
     }
 

@@ -1,6 +1,7 @@
 //! Runs plans.
 
 mod aggregate;
+mod bounds;
 mod compute;
 mod faults;
 mod machine;

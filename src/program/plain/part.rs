@@ -160,6 +160,10 @@ impl Part {
         }
     }
 
+    pub fn as_atom(&self) -> Option<&Atom> {
+        if let Part::Atom(atom) = self { Some(atom) } else { None }
+    }
+
     /// The bodies directly inside it.
     pub fn nested(&self) -> &[Vec<Part>] {
         match self {
