@@ -84,6 +84,11 @@ impl Default for Dictionary {
 }
 
 impl Dictionary {
+    /// How many values it holds.
+    pub fn entries(&self) -> usize {
+        self.values.count()
+    }
+
     pub fn intern(&self, value: &Value) -> Id {
         self.find_or_add(value, || Some(value.clone())).unwrap_or(Id::NULL)
     }
