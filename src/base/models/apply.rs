@@ -1,0 +1,196 @@
+//! A model is applied by copying its rules, with another table in the place of its own. The copy is made again
+//! whenever the rules change.
+
+use super::record::{Applied, Record};
+use super::rewrite::{name_arguments, parse, visit_atoms};
+use crate::base::state::{Item, Owner, State};
+use crate::error::{Code, Error, Place, Result};
+use crate::program::Schema;
+use crate::syntax::ast::{self, StatementKind};
+use crate::value::Word;
+use arcstr::ArcStr;
+use indexmap::IndexSet;
+use std::sync::Arc;
+
+/// A model, and the relations through which it reads its table.
+pub struct Family {
+    pub table: Arc<Schema>,
+    /// The model first.
+    pub members: Vec<ArcStr>,
+}
+
+impl State {
+    /// The schema of a relation whose columns have names.
+    pub fn table(&self, name: &ArcStr, place: &Place) -> Result<Arc<Schema>> {
+        let schema = self
+            .catalog
+            .known(name, place)?
+            .and(self.catalog.schema(name))
+            .filter(|schema| schema.column_names().next().is_some());
+        schema.cloned().ok_or_else(|| {
+            let name = Word(name);
+            Error::new(Code::CannotLearn, format!("`{name}` is not a table: its columns have no names"))
+                .at(place.clone(), "")
+                .with_help(format!("name them, with a key first: `relation {name}(id, …).`"))
+        })
+    }
+
+    /// Of rules that were not learned here, the table is the first relation that they read by column names.
+    pub fn family(&self, model: &ArcStr, place: &Place) -> Result<Family> {
+        self.catalog.known(model, place)?;
+        let mut table = self.record(model).map(|record| match record {
+            Record::Learned(it) => it.table,
+            Record::Applied(it) => it.table,
+        });
+        let (mut reached, mut edges) = (IndexSet::from([model.clone()]), IndexSet::new());
+        for at in 0.. {
+            let Some(name) = reached.get_index(at).cloned() else { break };
+            for rule in self
+                .catalog
+                .rules_of(&name)
+                .filter(|_| table.as_ref() != Some(&name))
+                .cloned()
+                .collect::<Vec<_>>()
+            {
+                for (read, names_columns) in rule.relations_read() {
+                    table = table.or_else(|| names_columns.then(|| read.clone()));
+                    edges.insert((at, reached.insert_full(read.clone()).0));
+                }
+            }
+        }
+        let has_names =
+            |name: &&ArcStr| self.catalog.schema(name).is_some_and(|schema| schema.columns.is_some());
+        let Some(table) = table.or_else(|| reached.iter().skip(1).find(has_names).cloned()) else {
+            return Err(Error::new(
+                Code::CannotLearn,
+                format!("`{}` is not a model: it has no rules that read a table", Word(model)),
+            )
+            .at(place.clone(), "")
+            .with_help(format!("learn one, as with `learn {} from TABLE for COLUMN.`", Word(model))));
+        };
+        let mut readers = IndexSet::<usize>::from_iter(reached.get_index_of(&table));
+        for at in 0.. {
+            let Some(&read) = readers.get_index(at) else { break };
+            readers.extend(edges.iter().filter(|edge| edge.1 == read).map(|edge| edge.0));
+        }
+        let is_member = |(at, name): &(usize, ArcStr)| *at == 0 || (readers.contains(at) && *name != table);
+        let members = reached.into_iter().enumerate().filter(is_member).map(|(_, name)| name).collect();
+        Ok(Family { table: self.table(&table, place)?, members })
+    }
+
+    /// The family's rules, with the table's columns named.
+    pub fn rules_in(&self, family: &Family) -> Result<Vec<ast::Rule>> {
+        let mut rules = Vec::new();
+        for clause in self.rules_of_all(&family.members) {
+            rules.extend(parse(&clause)?);
+        }
+        rules.iter_mut().for_each(|rule| name_arguments(rule, &family.table));
+        Ok(rules)
+    }
+
+    /// Defines `result`, or defines it anew.
+    pub fn apply(&mut self, model: &ArcStr, table: &ArcStr, result: &ArcStr, place: &Place) -> Result<()> {
+        let (family, table) = (self.family(model, place)?, self.table(table, place)?);
+        let renamed = |member: &ArcStr| match member.strip_prefix(model.as_str()) {
+            Some(ending) if ending.is_empty() || ending.starts_with('_') => {
+                arcstr::format!("{result}{ending}")
+            }
+            _ => arcstr::format!("{result}_{member}"),
+        };
+        let parts: Vec<ArcStr> = family.members.iter().map(renamed).collect();
+        let statements = self.copies(&family, &table, &parts).map_err(|error| error.or_at(place, ""))?;
+
+        let (mut old_parts, mut additions) = (Vec::new(), Vec::new());
+        if let Some(Record::Applied(old)) = self.record(result).filter(|_| result != model) {
+            for label in &old.labels {
+                if self
+                    .catalog
+                    .clause(label)
+                    .and_then(|clause| clause.relation())
+                    .is_some_and(|head| old.parts.contains(head))
+                {
+                    self.retract_rule(label, place)?;
+                }
+            }
+            additions = self.rules_of_all(&old.parts);
+            old_parts = old.parts;
+        }
+        parts
+            .iter()
+            .filter(|part| !old_parts.contains(part))
+            .try_for_each(|part| self.require_free(part, place))?;
+        old_parts.retain(|part| !parts.contains(part));
+        self.drop_all(&old_parts, place)?;
+        for (member, part) in family.members.iter().zip(&parts) {
+            if let Some(columns) = self.catalog.schema(member).and_then(|schema| schema.columns.clone()) {
+                self.catalog.declare(part, columns, place)?;
+                self.ledger.hold(&Owner::Nobody, &Item::Declaration(part.clone()));
+            }
+        }
+        let copies = self.add_rules(format!("<{model} applied to {}>", table.name), &statements)?;
+        let is_copy = |label: &ArcStr| additions.iter().all(|own| own.label != *label);
+        let labels = copies.iter().map(|clause| clause.label.clone()).filter(is_copy).collect();
+        let fingerprint = self.fingerprint(&family.members);
+        self.set_record(&Record::Applied(Applied {
+            model: model.clone(),
+            table: table.name.clone(),
+            parts,
+            fingerprint,
+            labels,
+        }));
+        Ok(())
+    }
+
+    fn copies(&self, family: &Family, table: &Schema, parts: &[ArcStr]) -> Result<Vec<String>> {
+        let (old_key, new_key) = (family.table.column_names().next(), table.column_names().next());
+        let (mut rules, mut missing) = (self.rules_in(family)?, None);
+        for rule in &mut rules {
+            visit_atoms(rule, &mut |name, arguments| {
+                if let Some(at) = family.members.iter().position(|member| *member == name.text) {
+                    name.text = parts[at].clone();
+                } else if name.text == family.table.name {
+                    name.text = table.name.clone();
+                    for column in arguments.iter_mut().filter_map(|argument| argument.column.as_mut()) {
+                        column.text =
+                            new_key.filter(|_| Some(&column.text) == old_key).unwrap_or(&column.text).clone();
+                        missing =
+                            missing.take().or_else(|| table.position(&column.text, Place::nowhere()).err());
+                    }
+                }
+            });
+        }
+        if let Some(error) = missing {
+            let message =
+                format!("{}, which the rules of `{}` read", error.message(), Word(&family.members[0]));
+            return Err(error.with_message(message));
+        }
+        Ok(rules.into_iter().map(|rule| StatementKind::Rule(Box::new(rule)).to_string()).collect())
+    }
+
+    pub(super) fn applications(&self) -> Vec<Applied> {
+        let applied = |(_, record)| match Record::from_value(record)? {
+            Record::Applied(applied) => Some(applied),
+            Record::Learned(_) => None,
+        };
+        self.ledger.models_from(&ArcStr::new()).filter_map(applied).collect()
+    }
+
+    /// Copies again the rules of the models that have changed.
+    pub(in crate::base) fn follow_models(&mut self) -> Result<()> {
+        for Applied { model, table, parts, fingerprint, .. } in self.applications() {
+            let place = Place::nowhere();
+            let advise = |error: Error| {
+                let result = Word(&parts[0]);
+                error.with_help(format!(
+                    "`{result}` applies `{}` to `{}`: first `drop {result}.`",
+                    Word(&model),
+                    Word(&table)
+                ))
+            };
+            if self.fingerprint(&self.family(&model, &place).map_err(advise)?.members) != fingerprint {
+                self.apply(&model, &table, &parts[0], &place).map_err(advise)?;
+            }
+        }
+        Ok(())
+    }
+}

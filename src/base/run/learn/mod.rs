@@ -1,0 +1,51 @@
+//! `learn`, `apply`, `test` and `revise`.
+
+mod apply;
+mod revise;
+mod table;
+mod test;
+
+use super::Runner;
+use crate::base::outcome::Outcome;
+use crate::base::state::State;
+use crate::error::{Error, Place, Result};
+use crate::job::Job;
+use crate::learn::{ModelReport, Sheet};
+use crate::program::{Schema, relation_name, unsupported};
+use crate::syntax::ast::{Learn, RelationName};
+use arcstr::ArcStr;
+
+impl Runner<'_> {
+    pub(super) fn learn(&mut self, learn: &Learn, place: &Place, job: &Job) -> Result<()> {
+        self.compile()?;
+        match &learn.class {
+            Some(class) => self.learn_from_table(learn, class, place, job),
+            None => Err(unsupported("`learn` without `for`", place.clone())),
+        }
+    }
+
+    /// A relation that a statement names, and where it does so.
+    fn named(&self, relation: &RelationName) -> Result<(ArcStr, Place)> {
+        Ok((relation_name(relation, self.source())?.clone(), Place::new(self.source(), relation.name.span)))
+    }
+
+    fn report(&mut self, report: ModelReport) -> Result<()> {
+        self.listener.receive(Outcome::Model(Box::new(report)))
+    }
+
+    fn notify(&mut self, notices: impl IntoIterator<Item = String>) -> Result<()> {
+        notices.into_iter().try_for_each(|notice| self.listener.receive(Outcome::Notice(notice)))
+    }
+}
+
+impl State {
+    /// All facts of a relation, stated and derived. The state is compiled.
+    fn facts_of(&self, schema: &Schema, place: &Place, job: &Job) -> Result<crate::engine::Relation> {
+        self.database.relation(&self.catalog.readable(&schema.name, place)?, schema.arity, job)
+    }
+
+    fn sheet<'a>(&'a self, table: &'a Schema, place: &Place, job: &Job) -> Result<Sheet<'a>> {
+        let facts = self.facts_of(table, place, job)?;
+        Sheet::new(table, &facts, self.dictionary(), job).map_err(|error: Error| error.or_at(place, ""))
+    }
+}

@@ -1,0 +1,256 @@
+//! `test`: the stored rules are run as they are, whoever wrote them.
+
+use super::table::compared;
+use crate::base::models::parse;
+use crate::base::outcome::count;
+use crate::base::run::Runner;
+use crate::base::state::State;
+use crate::error::{Code, Error, Place, Result};
+use crate::job::Job;
+use crate::learn::{self, CELLS, Coverage, ModelReport, Rows, RuleScore, Sheet, VOTES};
+use crate::program::Clause;
+use crate::syntax::ast::{ExprKind, RelationName, Setting};
+use crate::value::{Id, Word};
+use arcstr::{ArcStr, literal};
+use std::sync::Arc;
+
+/// Relations of a copy of the state that is thrown away.
+const VERDICTS: ArcStr = literal!("the tested model");
+const MATCHES: ArcStr = literal!("the matches of each rule");
+
+/// The rows of a sheet by their keys.
+pub(super) struct Keys(hashbrown::HashMap<Id, usize>);
+
+/// A rule, and the rows that its body matches, by the class that it gives them.
+pub(super) struct Matches {
+    pub clause: Arc<Clause>,
+    pub gives: Vec<(Id, Rows)>,
+}
+
+impl Runner<'_> {
+    pub(in crate::base::run) fn test(
+        &mut self,
+        model: &RelationName,
+        table: Option<&RelationName>,
+        options: &[Setting],
+        job: &Job,
+    ) -> Result<()> {
+        self.compile()?;
+        let ((model, at_model), mut folds) = (self.named(model)?, None);
+        learn::read_options("`test`", &["folds"], &self.settings(options)?, |_, value| {
+            folds = Some(learn::count(value).ok().filter(|&folds| folds > 1).ok_or("a whole number from 2")?);
+            Ok(())
+        })?;
+        let state = self.work.state.clone();
+        let family = state.family(&model, &at_model)?;
+        let (table, place) = table
+            .map_or_else(|| Ok((family.table.name.clone(), at_model.clone())), |table| self.named(table))?;
+        let (schema, class) = (state.table(&table, &place)?, state.class_column(&model, &at_model)?);
+        let column = schema.position(&class, place.clone())?;
+        if self.faults.is_some() {
+            return Ok(());
+        }
+        let sheet = state.sheet(&schema, &place, job)?;
+        let report = if let Some(folds) = folds {
+            state.cross_validate(&model, &sheet, folds, &at_model, job)?
+        } else {
+            let (mut scratch, mut tested) = (state.clone(), model.clone());
+            if table != family.table.name {
+                tested = VERDICTS;
+                scratch.apply(&model, &table, &tested, &place)?;
+                state.require_like_kinds(&family, &schema, &place, job)?;
+                scratch.compile()?;
+            }
+            let mut report = scratch.score(&tested, &sheet, column, &place, job)?;
+            let originals = state.rules_of_all(&[state.deciding(&model)]);
+            for (score, original) in report.rules.iter_mut().zip(originals) {
+                (score.label, score.rule) = (original.label.to_string(), original.to_string());
+            }
+            ModelReport { summary: format!("tested {} on {}", Word(&model), Word(&table)), ..report }
+        };
+        self.report(ModelReport { model: model.to_string(), is_detailed: true, ..report })
+    }
+}
+
+impl State {
+    /// The column that a model predicts: the one that it was learned for, or the one that its own second is named after.
+    pub(super) fn class_column(&self, model: &ArcStr, place: &Place) -> Result<ArcStr> {
+        let schema = self.catalog.schema(model).filter(|schema| schema.arity == 2);
+        let named = || schema?.column_names().nth(1).cloned();
+        self.learned(model).map(|learned| learned.class).or_else(named).ok_or_else(|| {
+            Error::new(Code::CannotLearn, format!("it is not known which column `{}` predicts", Word(model)))
+                .at(place.clone(), "")
+                .with_help(format!(
+                    "name its two columns after the table's key and class: `relation {}(row, outcome).`",
+                    Word(model)
+                ))
+        })
+    }
+
+    fn cross_validate(
+        &self,
+        model: &ArcStr,
+        sheet: &Sheet,
+        folds: usize,
+        place: &Place,
+        job: &Job,
+    ) -> Result<ModelReport> {
+        let Some(learned) = self.learned(model) else {
+            return Err(Error::new(
+                Code::CannotLearn,
+                format!("`{}` was not learned here, so its method is not known", Word(model)),
+            )
+            .at(place.clone(), "")
+            .with_help("test its rules without `folds`"));
+        };
+        let (options, name) = (learned.options()?, Word(&sheet.schema.name));
+        let table = self.read(sheet, &learned.class, &options, place, job)?.table;
+        if folds > table.len() {
+            let message = format!(
+                "`{name}` has only {} with a class, which is too few for {folds} folds",
+                count(table.len(), "row")
+            );
+            return Err(Error::new(Code::BadOption, message).with_help("ask for no more folds than rows"));
+        }
+        let verdicts = learn::cross_validate(&table, folds, &options, job)?;
+        let summary = format!("cross-validated the method of {} on {name}, in {folds} folds", Word(model));
+        Ok(ModelReport { summary, ..compared(model, &table, &verdicts) })
+    }
+
+    /// The relation whose rules test the columns: the model, its votes, or its cut.
+    pub(super) fn deciding(&self, model: &ArcStr) -> ArcStr {
+        let members = self.family(model, &Place::nowhere()).map(|family| family.members).unwrap_or_default();
+        let helper = |(ending, arity): (&str, usize)| {
+            let schema = self.catalog.schema(&format!("{model}{ending}"))?;
+            (schema.arity == arity && members.contains(&schema.name)).then(|| schema.name.clone())
+        };
+        [(VOTES, 4), (CELLS, 2)].into_iter().find_map(helper).unwrap_or(model.clone())
+    }
+
+    /// Runs a model over its own table. The state is compiled.
+    pub(super) fn score(
+        &self,
+        model: &ArcStr,
+        sheet: &Sheet,
+        class: usize,
+        place: &Place,
+        job: &Job,
+    ) -> Result<ModelReport> {
+        let (labelled, keys, labels) = (sheet.labelled(class)?, Keys::of(sheet), sheet.column(class));
+        let verdicts = self.verdicts(model, &keys, place, job)?;
+        let deciding = self.deciding(model);
+        let is_right = |given: Id, row: usize| match deciding.ends_with(CELLS) && deciding != *model {
+            true => learn::admits(&self.dictionary().value(given), &sheet.value(row, class)),
+            false => given == labels[row],
+        };
+        let matches = self.matches(&deciding, &keys, place, job)?;
+        let (labelled_rows, mut taken) =
+            (Rows::from_iter(labelled.iter().copied()), Rows::with_capacity(sheet.len()));
+        let plain = matches.iter().filter(|rule| !rule.clause.fallback);
+        plain.flat_map(|rule| &rule.gives).for_each(|(_, rows)| taken.union_with(rows));
+        let mut stated = self.stated(&deciding).map(|facts| facts.rows());
+        while let Some(fact) = stated.as_mut().and_then(|facts| facts.next_row()) {
+            taken.extend(keys.0.get(&fact[0]).copied());
+        }
+        let mut rules = Vec::new();
+        for Matches { clause, gives } in &matches {
+            job.check()?;
+            let (mut covered, mut right) = (Rows::with_capacity(sheet.len()), 0);
+            for (given, rows) in gives {
+                for row in
+                    rows.intersection(&labelled_rows).filter(|&row| !clause.fallback || !taken.contains(row))
+                {
+                    covered.insert(row);
+                    right += usize::from(is_right(*given, row));
+                }
+            }
+            taken.union_with(&covered);
+            rules.push(RuleScore::new(
+                &clause.label,
+                clause.to_string(),
+                Coverage { rows: covered.count_ones(..), right },
+            ));
+        }
+        let mut values = hashbrown::HashMap::new();
+        for &id in labels.iter().chain(verdicts.iter().flatten()) {
+            values.entry(id).or_insert_with(|| self.dictionary().value(id).into_owned());
+        }
+        let verdict = |&row: &usize| (&values[&labels[row]], verdicts[row].map(|given| &values[&given]));
+        Ok(ModelReport { rules, ..ModelReport::new(model, labelled.iter().map(verdict)) })
+    }
+
+    /// The class of each row, if it gets exactly one.
+    pub(super) fn verdicts(
+        &self,
+        model: &ArcStr,
+        keys: &Keys,
+        place: &Place,
+        job: &Job,
+    ) -> Result<Vec<Option<Id>>> {
+        let (mut verdicts, mut seen) = (vec![None; keys.0.len()], Rows::with_capacity(keys.0.len()));
+        let mut facts = self.database.relation(&self.catalog.readable(model, place)?, 2, job)?.rows();
+        while let Some(fact) = facts.next_row() {
+            if let Some(&row) = keys.0.get(&fact[0]) {
+                verdicts[row] = (!seen.put(row)).then_some(fact[1]);
+            }
+        }
+        Ok(verdicts)
+    }
+
+    /// Runs each rule of a relation on its own. Its first column is the key, and its class is the last of two, or
+    /// the third of a vote's four.
+    pub(super) fn matches(
+        &self,
+        relation: &ArcStr,
+        keys: &Keys,
+        place: &Place,
+        job: &Job,
+    ) -> Result<Vec<Matches>> {
+        let clauses = self.rules_of_all(std::slice::from_ref(relation));
+        let mut statements = Vec::new();
+        for (at, clause) in clauses.iter().enumerate() {
+            let Some(rule) = parse(clause)? else { continue };
+            let ExprKind::Call { mut arguments, .. } = rule.head.kind else { continue };
+            let position =
+                |name: &str| self.catalog.schema(relation)?.column_names().position(|column| column == name);
+            arguments
+                .sort_by_key(|argument| argument.column.as_ref().and_then(|column| position(&column.text)));
+            let ([key, class] | [key, _, class, _]) = &arguments[..] else { continue };
+            let body = rule.body.map(|body| format!(" :- {body}")).unwrap_or_default();
+            statements.push(format!(
+                "@\"match {at}\" {}({}, {at}, {}){body}.",
+                Word(&MATCHES),
+                key.value,
+                class.value
+            ));
+        }
+        let mut matches: Vec<_> =
+            clauses.into_iter().map(|clause| Matches { clause, gives: Vec::new() }).collect();
+        let mut scratch = self.clone();
+        if scratch.add_rules(format!("<rules of {relation}>"), &statements)?.is_empty() {
+            return Ok(matches);
+        }
+        scratch.compile()?;
+        let mut facts =
+            scratch.database.relation(&scratch.catalog.readable(&MATCHES, place)?, 3, job)?.rows();
+        while let Some(&[key, rule, class]) = facts.next_row() {
+            let Some((&row, at)) = keys.0.get(&key).zip(rule.as_inline()) else { continue };
+            let gives = &mut matches[at as usize].gives;
+            let known = gives.iter().position(|&(given, _)| given == class).unwrap_or_else(|| {
+                gives.push((class, Rows::with_capacity(keys.0.len())));
+                gives.len() - 1
+            });
+            gives[known].1.insert(row);
+            if row % 1024 == 0 {
+                job.check()?;
+            }
+        }
+        Ok(matches)
+    }
+}
+
+impl Keys {
+    pub fn of(sheet: &Sheet) -> Keys {
+        Keys(sheet.keys().iter().copied().zip(0..).collect())
+    }
+}

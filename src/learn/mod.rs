@@ -1,0 +1,175 @@
+//! Learns rules from a table. Every learner reads one [`Table`], gives one form of rule, and shares one printer.
+
+mod aq;
+mod binned;
+mod boost;
+mod effort;
+mod hcv;
+mod hull;
+mod id3;
+mod list;
+mod options;
+mod print;
+mod read;
+mod report;
+mod rough;
+mod rule;
+mod table;
+mod tidy;
+
+pub use aq::standing::{Standing, conditions, verdict};
+pub use aq::{Stars, revise::revise, simplify::simplify};
+pub use effort::Effort;
+pub use options::{Method, Options, count, flag, read_options};
+pub use print::{CELLS, Printer, VOTES};
+pub use read::{Reading, Sheet, Taxonomy};
+pub use report::{Branch, ClassScore, ModelReport, RuleScore};
+pub use rough::admits;
+pub use rule::{Coverage, Rule};
+pub use table::{Class, Rows, Table};
+
+use crate::error::Result;
+use crate::value::Value;
+use rule::Model;
+use std::borrow::Cow;
+
+/// A model, and what its learner has to tell.
+pub struct Learned<'a> {
+    model: Model,
+    /// What the rules refer to. Its rows are those that were given.
+    table: Cow<'a, Table>,
+    /// The rows that were chosen to learn from, if not all.
+    pub examples: Option<Vec<usize>>,
+    pub tree: Vec<Branch>,
+    reduction: Option<rough::Reduction>,
+}
+
+/// If the effort is stopped, the model is the best so far.
+pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result<Learned<'a>> {
+    let mut table = Cow::Borrowed(given);
+    if let Some(wanted) = options.attributes {
+        table = Cow::Owned(
+            given.select(&Vec::from_iter(0..given.len()), &aq::choose::attributes(given, wanted, effort)),
+        );
+    }
+    if options.method == Method::Rough {
+        table = Cow::Owned(rough::by_cell(&table));
+    }
+    let examples = options.examples.map(|wanted| aq::choose::rows(&table, wanted, effort));
+    let seen = examples.as_ref().map_or(Cow::Borrowed(&*table), |rows| Cow::Owned(table.with_rows(rows)));
+    let (mut tree, mut reduction) = (Vec::new(), None);
+    let mut model = match options.method {
+        Method::List => list::learn(&seen, options.size, effort),
+        Method::Boost => boost::learn(&seen, options.size, effort),
+        Method::Aq => aq::learn(&seen.reconciled(), options, effort),
+        Method::Hcv => hcv::learn(&seen.reconciled(), effort),
+        Method::Id3 => {
+            let rows = if options.prune { Cow::Borrowed(&*seen) } else { Cow::Owned(seen.reconciled()) };
+            let grown = id3::Tree::learn(&rows, options, effort);
+            tree = grown.drawing(&rows);
+            if options.simplify {
+                id3::simplified(grown.model(&rows), &rows, effort)
+            } else {
+                grown.model(&rows)
+            }
+        }
+        Method::Rough => reduction.insert(rough::Reduction::of(&seen, effort)).model(&seen, effort),
+        Method::Uniclass => {
+            let only = options.class.as_ref().map(|class| seen.class_named(class)).transpose()?;
+            let classes =
+                only.map_or_else(|| (0..seen.classes.len() as Class).collect(), |class| vec![class as Class]);
+            aq::uniclass::learn(&seen, &classes, options.density, effort)
+        }
+    };
+    model.tidy(&seen, options.size, effort);
+    if reduction.is_some() {
+        // Rows that no rule takes may have any class.
+        model.rules.last_mut().into_iter().for_each(|last| last.class = seen.classes.len() as Class - 1);
+    }
+    Ok(Learned { model, table, examples, tree, reduction })
+}
+
+impl Learned<'_> {
+    pub fn rule_count(&self) -> usize {
+        self.model.rules.len()
+    }
+
+    pub fn tests_nothing(&self) -> bool {
+        self.model.rules.iter().all(|rule| rule.conditions.is_empty())
+    }
+
+    pub fn column_names(&self, attributes: impl IntoIterator<Item = usize>) -> Vec<String> {
+        attributes
+            .into_iter()
+            .filter_map(|at| self.table.attributes.get(at))
+            .map(|it| it.name.to_string())
+            .collect()
+    }
+
+    /// The reducts and the core, if the method finds them.
+    pub fn reduction(&self) -> (Vec<Vec<String>>, Option<Vec<String>>) {
+        let names = |attributes: &Vec<usize>| self.column_names(attributes.iter().copied());
+        let reducts = self.reduction.iter().flat_map(|reduction| &reduction.reducts).map(names).collect();
+        (reducts, self.reduction.as_ref().map(|reduction| names(&reduction.core)))
+    }
+
+    /// One statement for each rule, and then those that put them together. `printer` has the table that was given.
+    pub fn statements(&self, printer: &Printer) -> Vec<String> {
+        if self.reduction.is_none() {
+            return Printer { table: &self.table, ..*printer }.model(&self.model);
+        }
+        let cut = format!("{}{CELLS}", printer.model);
+        let mut statements = Printer { model: &cut, table: &self.table, ..*printer }.model(&self.model);
+        let used = |(_, cell): &(&Value, Class)| self.model.rules.iter().any(|rule| rule.class == *cell);
+        let cells: Vec<Value> =
+            self.table.classes.iter().zip(0..).filter(used).map(|(cell, _)| cell.clone()).collect();
+        statements.extend(rough::concepts(printer.model, &printer.table.classes, &cells));
+        statements
+    }
+
+    /// The class that each row of `rows` gets, and each rule's coverage. They have the codes of the given table.
+    pub fn run(&self, rows: &Table, effort: &Effort) -> (Vec<Option<Class>>, Vec<Coverage>) {
+        let mut rows = Cow::Borrowed(rows);
+        if rows.attributes.len() > self.table.attributes.len() {
+            rows.to_mut()
+                .attributes
+                .retain(|own| self.table.attributes.iter().any(|kept| kept.name == own.name));
+        }
+        if self.reduction.is_none() {
+            return self.model.run(&rows, effort, |class, label| class == label);
+        }
+        let is_right = |cell: Class, label: Class| {
+            admits(&self.table.classes[cell as usize], &rows.classes[label as usize])
+        };
+        let (cells, coverage) = self.model.run(&rows, effort, is_right);
+        let certain = |cell: Option<Class>| match &self.table.classes[cell? as usize] {
+            Value::List(classes) if classes.len() == 1 => {
+                Some(rows.classes.binary_search(&classes[0]).ok()? as Class)
+            }
+            _ => None,
+        };
+        (cells.into_iter().map(certain).collect(), coverage)
+    }
+}
+
+/// The class that each row gets from a model of the other folds. Each fold has its share of every class.
+pub fn cross_validate(
+    table: &Table,
+    folds: usize,
+    options: &Options,
+    job: &crate::job::Job,
+) -> Result<Vec<Option<Class>>> {
+    let (mut order, mut verdicts) = (Vec::from_iter(0..table.len()), vec![None; table.len()]);
+    binned::shuffle(&mut order, &mut fastrand::Rng::with_seed(1));
+    order.sort_by_key(|&row| table.labels[row]);
+    for fold in 0..folds {
+        let effort = Effort::new(job, format!("testing fold {} of {folds}", fold + 1));
+        let held_out: Vec<usize> = order.iter().copied().skip(fold).step_by(folds).collect();
+        let rest = table::without(table.all_rows(), &held_out.iter().copied().collect());
+        let training = table.with_rows(&Vec::from_iter(rest.ones()));
+        let (given, _) = learn(&training, options, &effort)?.run(&table.with_rows(&held_out), &effort);
+        effort.finish()?;
+        held_out.into_iter().zip(given).for_each(|(row, class)| verdicts[row] = class);
+    }
+    Ok(verdicts)
+}

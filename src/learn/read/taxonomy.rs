@@ -1,0 +1,44 @@
+//! The groups that a relation of children and parents makes of a column's values.
+
+use crate::engine::Relation;
+use crate::learn::table::{Code, Group};
+use crate::value::{Dictionary, Value};
+use std::collections::BTreeMap;
+
+pub struct Taxonomy {
+    parents: BTreeMap<Value, Vec<Value>>,
+}
+
+impl Taxonomy {
+    /// `relation` has two columns.
+    pub fn new(relation: &Relation, dictionary: &Dictionary) -> Taxonomy {
+        let (mut parents, mut rows) = (BTreeMap::<_, Vec<_>>::new(), relation.rows());
+        while let Some(row) = rows.next_row() {
+            let [child, parent] = [0, 1].map(|at| dictionary.value(row[at]).into_owned());
+            parents.entry(parent.clone()).or_default();
+            parents.entry(child).or_default().push(parent);
+        }
+        Taxonomy { parents }
+    }
+
+    /// Each node that is above one of the values, the smallest first. Of two that hold the same values, the
+    /// lower comes first.
+    pub(super) fn groups(&self, values: &[Value]) -> Vec<Group> {
+        let mut groups = BTreeMap::<&Value, (usize, Vec<Code>)>::new();
+        for (value, code) in values.iter().zip(0..).skip(1) {
+            let mut above = indexmap::IndexSet::from([value]);
+            let mut heights = vec![0];
+            for at in 0.. {
+                let Some(&node) = above.get_index(at) else { break };
+                above.extend(self.parents.get(node).into_iter().flatten());
+                heights.resize(above.len(), heights[at] + 1);
+                let (height, members) = groups.entry(node).or_default();
+                *height = heights[at].max(*height);
+                members.push(code);
+            }
+        }
+        let mut groups: Vec<_> = groups.into_iter().filter(|(_, (height, _))| *height > 0).collect();
+        groups.sort_by_key(|(_, (height, members))| (members.len(), *height));
+        groups.into_iter().map(|(name, (_, members))| Group { name: name.clone(), members }).collect()
+    }
+}
