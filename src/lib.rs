@@ -37,6 +37,8 @@ mod files;
 
 mod reason;
 
+mod learn;
+
 mod base;
 
 #[cfg(feature = "cli")]
@@ -49,5 +51,6 @@ pub use base::{
 };
 pub use error::{Code, Error, Place, Result, Source, Span};
 pub use job::{Activity, Cancel, Monitor, RuleProfile};
+pub use learn::{Branch, ClassScore, ModelReport, RuleScore};
 pub use reason::{Check, Condition, ConditionKind, Gap, Miss, Proof, Step, Verdict, WhyNot};
 pub use value::{Fault, List, Number, Value};

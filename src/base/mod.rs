@@ -6,6 +6,7 @@ pub(crate) mod durable;
 mod journal;
 mod kb;
 mod live;
+mod models;
 mod options;
 mod outcome;
 mod paths;

@@ -68,6 +68,8 @@ codes! {
     StoreVersion = 703, "The folder is not a store that this version can open.";
     StoreIo = 704, "The store cannot be read or written.";
 
+    CannotLearn = 801, "Nothing can be learned from this data, or these rules are not a model.";
+
     Singleton = 901, "A named variable is used only once.";
     OddFact = 902, "A fact looks meant as something else.";
     LowerCaseVariable = 903, "Lower-case words look meant as variables.";

@@ -9,6 +9,8 @@ use std::time::Duration;
 pub struct Monitor {
     doing: Mutex<String>,
     facts: AtomicU64,
+    /// In billionths.
+    done: AtomicU64,
     profile: Option<Mutex<IndexMap<String, RuleProfile>>>,
 }
 
@@ -19,6 +21,8 @@ pub struct Activity {
     pub doing: String,
     /// How many facts that has given so far.
     pub facts: u64,
+    /// About which share of it is done, if that is known.
+    pub done: Option<f32>,
 }
 
 /// What one rule has cost.
@@ -44,7 +48,9 @@ impl Monitor {
 
     /// The work under way.
     pub fn activity(&self) -> Activity {
-        Activity { doing: self.doing.lock().clone(), facts: self.facts.load(Relaxed) }
+        let done =
+            Some(self.done.load(Relaxed) as f32 / 1e9).filter(|&done| done > 0.0).map(|done| done.min(1.0));
+        Activity { doing: self.doing.lock().clone(), facts: self.facts.load(Relaxed), done }
     }
 
     /// The cost of each rule since the last call, in the order that they first ran.
@@ -57,6 +63,11 @@ impl Monitor {
     pub(crate) fn begin(&self, doing: String) {
         *self.doing.lock() = doing;
         self.facts.store(0, Relaxed);
+        self.done.store(0, Relaxed);
+    }
+
+    pub(crate) fn advance(&self, share: f32) {
+        self.done.fetch_add((share * 1e9) as u64, Relaxed);
     }
 
     pub(crate) fn add_facts(&self, facts: usize) {

@@ -59,6 +59,11 @@ impl Clause {
         self.head.iter().flat_map(atom::in_aggregates).chain(self.body.iter().flat_map(atom::in_body))
     }
 
+    /// The relations that it reads, each with whether it names their columns.
+    pub fn relations_read(&self) -> impl Iterator<Item = (&ArcStr, bool)> {
+        self.reads().map(|atom| (atom.name, atom.names_columns()))
+    }
+
     pub(super) fn at(&self, span: Span) -> Place {
         Place::new(&self.place.source, span)
     }

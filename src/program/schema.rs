@@ -55,7 +55,7 @@ impl Schema {
         }))
     }
 
-    pub(super) fn position(&self, column: &str, place: Place) -> Result<usize> {
+    pub fn position(&self, column: &str, place: Place) -> Result<usize> {
         if let Some(position) = self.column_names().position(|name| name == column) {
             return Ok(position);
         }

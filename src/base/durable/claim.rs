@@ -1,6 +1,7 @@
 //! The options of an `owner` statement: what a dump has to say that no other statement can.
 
 use super::layout::{Numbered, as_text, as_words, words};
+use crate::base::models::Record;
 use crate::base::state::Owner;
 use crate::error::{Code, Error, Place, Result};
 use crate::value::Value;
@@ -25,6 +26,8 @@ pub enum Claim {
     Calls(Numbered),
     /// The next rule was written in this file, on this line.
     At(Numbered),
+    /// What a model was learned from, or applied to.
+    Model(Value),
 }
 
 impl Claim {
@@ -40,13 +43,14 @@ impl Claim {
             "blank" => as_text(value).map(Claim::Blank),
             "known" => numbered.map(Claim::Known),
             "calls" => numbered.map(Claim::Calls),
+            "model" => Record::from_value(value).map(|_| Claim::Model(value.clone())),
             "at" => numbered.map(Claim::At),
             _ => None,
         };
         claim.ok_or_else(|| {
             Error::new(Code::BadOption, "`owner` has no such option").at(place, "not as a dump writes it").with_help(
                 "the options are `includes: OWNER`, `header: [RELATION, COLUMN, …]`, `empty: [RELATION, ARITY]`, \
-                 `blank: RELATION`, `known: [RELATION, ARITY]`, `calls: [FUNCTION, ARITY]` and `at: [FILE, LINE]`",
+                 `blank: RELATION`, `known: [RELATION, ARITY]`, `calls: [FUNCTION, ARITY]`, `model: RECORD` and `at: [FILE, LINE]`",
             )
         })
     }
@@ -61,6 +65,7 @@ impl fmt::Display for Claim {
             Claim::Blank(relation) => ("blank", Value::Text(relation.clone())),
             Claim::Known(relation) => ("known", relation.to_value()),
             Claim::Calls(function) => ("calls", function.to_value()),
+            Claim::Model(record) => ("model", record.clone()),
             Claim::At(place) => ("at", place.to_value()),
         };
         write!(f, "{option}: {value}")

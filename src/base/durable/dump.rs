@@ -70,6 +70,7 @@ impl Dump<'_> {
         let Image { ledger, relations, .. } = self.image;
         for (owner, item) in ledger.holdings() {
             let claim = match item {
+                Item::Model(_, record) => Claim::Model(record.clone()),
                 Item::Source(source) => Claim::Includes(source.clone()),
                 Item::Header(name) if let Some(relation) = relations.get(name) => {
                     Claim::Header(name.clone(), relation.columns.clone())

@@ -1,6 +1,7 @@
 //! Which tables a knowledge base is stored as, in format 1. A later release may add names and words
 //! here, but must never change what one means.
 
+use crate::base::models::Record;
 use crate::base::state::{Item, Owner};
 use crate::program::{Catalog, Clause, Schema};
 use crate::store::Name;
@@ -78,6 +79,7 @@ pub fn holding_row(owner: &Owner, item: &Item) -> Vec<Value> {
         Item::Declaration(relation) => ("declaration", text(relation)),
         Item::Header(relation) => ("header", text(relation)),
         Item::Source(source) => ("source", source.to_value()),
+        Item::Model(_, record) => ("model", record.clone()),
     };
     vec![owner.to_value(), kind.into(), which]
 }
@@ -89,6 +91,7 @@ pub fn holding(row: &[Value]) -> Option<(Owner, Item)> {
         ("rule", [Value::Text(label)]) => Item::Rule(label.clone()),
         ("declaration", [Value::Text(relation)]) => Item::Declaration(relation.clone()),
         ("header", [Value::Text(relation)]) => Item::Header(relation.clone()),
+        ("model", [record]) => Item::Model(Record::name_in(record)?, record.clone()),
         ("source", [source]) => Item::Source(Owner::from_value(source)?),
         _ => return None,
     };
@@ -205,15 +208,15 @@ pub fn as_text(value: &Value) -> Option<ArcStr> {
     if let Value::Text(text) = value { Some(text.clone()) } else { None }
 }
 
-fn whole(number: usize) -> Value {
+pub fn whole(number: usize) -> Value {
     (number as i64).into()
 }
 
-fn count(value: &Value) -> Option<usize> {
+pub fn count(value: &Value) -> Option<usize> {
     value.as_i64()?.try_into().ok()
 }
 
 /// The lists here are far below the limits.
-fn list(items: impl Into<Vec<Value>>) -> Value {
+pub fn list(items: impl Into<Vec<Value>>) -> Value {
     List::new(items.into()).map_or(Value::Null, Value::List)
 }

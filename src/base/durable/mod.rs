@@ -4,7 +4,7 @@ mod changes;
 mod claim;
 mod dump;
 mod image;
-mod layout;
+pub(super) mod layout;
 mod restore;
 
 pub(super) use claim::Claim;

@@ -35,6 +35,8 @@ pub enum Change {
     Watching { watch: usize },
     /// So many watches were ended.
     Unwatched { watches: usize },
+    /// A model was applied to a table.
+    Applied { model: String, result: String },
     /// `begin.`
     Begun,
     /// `commit.`
@@ -94,6 +96,7 @@ impl fmt::Display for Change {
             Change::Watching { watch } => write!(f, "watching until `unwatch {watch}.`"),
             Change::Unwatched { watches: 1 } => f.write_str("ended 1 watch"),
             Change::Unwatched { watches } => write!(f, "ended {watches} watches"),
+            Change::Applied { model, result } => write!(f, "defined {} by {}", Word(result), Word(model)),
             Change::Begun => f.write_str("began a transaction"),
             Change::Committed => f.write_str("committed"),
             Change::RolledBack => f.write_str("rolled back"),

@@ -7,6 +7,7 @@ pub use answers::{Answers, Row, Rows};
 pub use change::{Change, Removed};
 
 use crate::error::{Error, Result};
+use crate::learn::ModelReport;
 use crate::reason::{Proof, WhyNot};
 use serde::Serialize;
 
@@ -27,6 +28,8 @@ pub enum Outcome {
     /// The rows that the query of a `watch` starts with, and then those that a commit adds and removes.
     #[expect(missing_docs, reason = "the fields are explained with their variant")]
     Watched { watch: usize, added: Answers, removed: Answers },
+    /// The result of `learn`, `test` or `revise` on a table.
+    Model(Box<ModelReport>),
     /// A change, which lasts if its transaction commits.
     Change(Change),
     /// Something that the user should know, such as a title row that an import skipped.
@@ -66,6 +69,12 @@ pub trait Listener {
     /// Once this is false, questions are skipped. Changes are still made.
     fn wants_results(&self) -> bool {
         true
+    }
+
+    /// Whether to keep `what` an interrupted `learn` has found, and go on. Whoever says yes must first
+    /// [reset](crate::Cancel::reset) the cancellation.
+    fn keeps_unfinished(&mut self, _what: &str) -> bool {
+        false
     }
 }
 

@@ -139,7 +139,7 @@ impl Runner<'_> {
 
     pub(super) fn drop_relation(&mut self, relation: &RelationName, place: &Place, job: &Job) -> Result<()> {
         let (name, before) = (relation_name(relation, self.source())?, self.work.state.clone());
-        let items = self.work.state.drop_relation(name, place)?;
+        let items = self.work.state.drop_with_parts(name, place)?;
         let removed = Released::new(before, items).removed(&self.work.state, job)?;
         self.confirm(|| Change::Dropped { name: Word(name).to_string(), removed })
     }

@@ -43,7 +43,10 @@ impl Entry {
     pub fn only_asks(&self, state: &State) -> bool {
         use StatementKind::*;
         let asks = |kind| {
-            matches!(kind, Query(_) | Show(_) | Why(_) | WhyNot(_) | Watch(_) | Unwatch(_) | Export { .. })
+            matches!(
+                kind,
+                Query(_) | Show(_) | Why(_) | WhyNot(_) | Watch(_) | Unwatch(_) | Export { .. } | Test { .. }
+            )
         };
         !self.text.names.iter().any(|name| state.ledger.owns_anything(name))
             && syntax::statements(&self.text.source)

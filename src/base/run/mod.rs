@@ -6,6 +6,7 @@ mod explain;
 mod export;
 mod faults;
 mod import;
+mod learn;
 mod load;
 mod owner;
 mod question;
@@ -159,13 +160,13 @@ impl<'a> Runner<'a> {
             Rollback => self.rollback(place),
             Law { .. } => Err(unsupported("a law", place.clone())),
             Owner { owner, options } => self.owner(owner, options),
+            Learn(learn) => self.learn(learn, place, job),
+            Apply { model, table, result } => self.apply([model, table, result], place, job),
+            Test { model, table, options } => self.test(model, table.as_ref(), options, job),
+            Revise { model, options } => self.revise(model, options, job),
             Truth { .. }
             | Abduce { .. }
-            | Rough(_)
-            | Learn(_)
-            | Apply { .. }
-            | Test { .. }
-            | Revise { .. } => {
+            | Rough(_) => {
                 let mut words = place.text().split(|c: char| !c.is_alphanumeric() && c != '@' && c != '_');
                 let keyword = words.find(|word| word.starts_with(char::is_alphabetic)).unwrap_or_default();
                 Err(unsupported(&format!("`{keyword}`"), place.clone()))

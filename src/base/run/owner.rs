@@ -2,6 +2,7 @@
 
 use super::Runner;
 use crate::base::durable::{Claim, Numbered, parse_at, stand_in};
+use crate::base::models::Record;
 use crate::base::state::{Item, Owner};
 use crate::engine::Relation;
 use crate::error::{Code, Error, Place, Result};
@@ -48,6 +49,9 @@ impl Runner<'_> {
                 state.ledger.touch(&Item::Facts(relation));
             }
             Claim::Calls(function) => stand_in(&mut state.catalog, &function)?,
+            Claim::Model(record) => {
+                Record::from_value(&record).iter().for_each(|record| state.set_record(record))
+            }
             Claim::At(origin) => self.frame.origin = Some(origin),
         }
         Ok(())

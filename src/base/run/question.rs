@@ -140,7 +140,7 @@ impl Runner<'_> {
     fn source_of(&self, relation: &RelationName, job: &Job) -> Result<String> {
         let (name, state) = (relation_name(relation, self.source())?, &self.work.state);
         let arity = state.catalog.known(name, &Place::new(self.source(), relation.name.span))?.unwrap_or(1);
-        let (mut text, mut written) = (state.catalog.source_of(name), Relation::empty(arity));
+        let (mut text, mut written) = (state.source_with_parts(name), Relation::empty(arity));
         for (owner, share) in state.ledger.shares_of(name).filter(|(_, share)| !share.is_empty()) {
             match owner {
                 Owner::Data { path, .. } => {

@@ -29,7 +29,7 @@ impl State {
         let touched = self.ledger.touched();
         let relations = touched.iter().filter_map(|item| match item {
             Item::Facts(name) | Item::Declaration(name) | Item::Header(name) => Some(name),
-            Item::Rule(_) | Item::Source(_) => None,
+            Item::Rule(_) | Item::Source(_) | Item::Model(..) => None,
         });
         let labels =
             touched.iter().filter_map(|item| if let Item::Rule(label) = item { Some(label) } else { None });

@@ -1,6 +1,7 @@
 //! Who owns what.
 
 use crate::engine::Relation;
+use crate::value::Value;
 use arcstr::ArcStr;
 use imbl::{OrdMap, OrdSet};
 use std::fmt;
@@ -35,6 +36,8 @@ pub enum Item {
     Header(ArcStr),
     /// A source that the owner included or imported.
     Source(Owner),
+    /// The record of the model, or the application of one, that defines this relation.
+    Model(ArcStr, Value),
 }
 
 /// The facts that one owner states in one relation. Two are equal if one is an unchanged clone of the other.
@@ -120,6 +123,14 @@ impl Ledger {
     pub fn holders_of<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Owner> {
         let onwards = self.by_item.range((item.clone(), Owner::Nobody)..);
         onwards.take_while(move |(held, _)| held == item).map(|(_, owner)| owner)
+    }
+
+    /// The records of models in the order of their names, from this one on.
+    pub fn models_from(&self, name: &ArcStr) -> impl Iterator<Item = (&ArcStr, &Value)> + use<'_> {
+        let onwards = self.by_item.range((Item::Model(name.clone(), Value::Null), Owner::Nobody)..);
+        onwards.map_while(
+            |(item, _)| if let Item::Model(name, record) = item { Some((name, record)) } else { None },
+        )
     }
 
     pub fn owns_anything(&self, owner: &Owner) -> bool {

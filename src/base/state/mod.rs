@@ -55,9 +55,9 @@ impl State {
 
     /// Makes the state fit to be asked. It costs nothing if no rule has changed.
     pub fn compile(&mut self) -> Result<()> {
-        let program = self.catalog.compile()?;
-        if !program.is_same(self.database.program()) {
-            self.database.set_program(program.clone());
+        while !self.catalog.compile()?.is_same(self.database.program()) {
+            self.database.set_program(self.catalog.program().clone());
+            self.follow_models()?;
         }
         Ok(())
     }

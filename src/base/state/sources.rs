@@ -63,7 +63,7 @@ impl Released {
                     relations.extend(clause.relation());
                 }
                 Item::Declaration(name) | Item::Header(name) => _ = relations.insert(name),
-                Item::Source(_) => {}
+                Item::Source(_) | Item::Model(..) => {}
             }
         }
         let is_gone =

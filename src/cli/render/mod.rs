@@ -27,6 +27,8 @@ pub struct Console {
     pub format: Format,
     /// Whether to confirm every change. What a reload removes is always told.
     pub confirms: bool,
+    /// Whether someone is at the keyboard, to be asked.
+    pub asks: bool,
     /// Whether tables are cut to fit. It starts as true on a terminal.
     pub fits: bool,
     monitor: Arc<Monitor>,
@@ -52,6 +54,7 @@ impl Console {
         Console {
             format,
             confirms: false,
+            asks: false,
             fits: io::stdout().is_terminal(),
             monitor: Arc::clone(kb.monitor()),
             cancel: kb.canceller(),
@@ -121,6 +124,23 @@ impl Listener for Console {
 
     fn wants_results(&self) -> bool {
         !self.is_closed
+    }
+
+    fn keeps_unfinished(&mut self, what: &str) -> bool {
+        if !self.asks {
+            return false;
+        }
+        self.progress.iter().for_each(Progress::stop);
+        let _ = write!(io::stderr(), "\ninterrupted: keep the {}? [y/N] ", harmless(what));
+        let keeps = io::stdin()
+            .lines()
+            .next()
+            .is_some_and(|line| line.is_ok_and(|line| line.trim().starts_with(['y', 'Y'])));
+        if keeps {
+            self.cancel.reset();
+            self.progress.iter().for_each(Progress::start);
+        }
+        keeps
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const PATIENCE: Duration = Duration::from_secs(1);
+const BAR: usize = 24;
 const TICK: Duration = Duration::from_millis(100);
 
 /// Its thread ends when it is dropped.
@@ -56,10 +57,13 @@ impl Work {
         } else {
             String::new()
         };
+        let bar = activity.done.map(|done| (done * BAR as f32) as usize);
+        let bar = bar.map(|filled| format!(" [{}{}]", "█".repeat(filled), "░".repeat(BAR - filled)));
         line.set_message(format!(
-            "{} s: {}{facts}",
+            "{} s: {}{facts}{}",
             self.started.elapsed().as_secs(),
-            harmless(&activity.doing)
+            harmless(&activity.doing),
+            bar.unwrap_or_default()
         ));
         line.tick();
     }

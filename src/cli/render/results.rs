@@ -42,6 +42,10 @@ pub fn write(
         }
         (Outcome::Relations(relations), _) => write_relations(out, relations, format, screen),
         (Outcome::Proof(proof), _) => explanation::write_proof(out, proof, format, screen),
+        (Outcome::Model(report), Format::Dot) if let Some(dot) = report.to_dot() => {
+            write_source(out, &dot, None)
+        }
+        (Outcome::Model(report), _) => explanation::write(out, "report", report, format, screen),
         (Outcome::WhyNot(report), _) => explanation::write(out, "report", report, format, screen),
         (Outcome::Watched { watch, added, removed }, _) => {
             watch::write(out, *watch, (added, removed), format, screen)

@@ -33,6 +33,7 @@ pub fn run(files: &[PathBuf], common: &Common) -> Result<ExitCode> {
     let mut console = Console::new(&kb, common.format);
     console.confirms = true;
     let is_typed = io::stdin().is_terminal();
+    console.asks = is_typed;
     let mut repl = Repl { session: kb.session(), console, common, cancel: kb.canceller(), is_typed };
     if is_typed {
         let cancel = kb.canceller();
