@@ -138,6 +138,9 @@ impl Options {
     fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
         const COLUMNS: &str = "a list of columns, such as `[name, phone]`";
         match name {
+            "max_rules" if self.method == Method::Boost && count(value)? < 3 => {
+                return Err("a whole number from 3, as two rules count the votes");
+            }
             "max_rules" => self.size.rules = count(value)?,
             "max_conditions" => self.size.conditions = count(value)?,
             "attributes" => self.attributes = Some(count(value)?),

@@ -45,7 +45,7 @@ pub fn learn(table: &Table, size: Size, effort: &Effort) -> Model {
     let binned = Binned::of(table, &features);
     let most = most_votes(table.classes.len());
     // Two more rules count the votes.
-    let rules = size.rules.saturating_sub(2).clamp(1, most);
+    let rules = most.min(size.rules - 2);
     let rate = (0.15 * (most as f32 / rules as f32).sqrt()).min(1.0);
     let plan = Plan { size: Size { rules, ..size }, rate, rows: 4_000, progress: 1.0 };
     let mut merged = IndexMap::<_, f32>::new();

@@ -96,6 +96,15 @@ impl Runner<'_> {
             )
         };
         effort.finish()?;
+        let is_left = |&at: &usize| learn::verdict(&new, at) != [table.labels[at]] && !is_conceded(rows[at]);
+        let left = if simplifies { 0 } else { (0..table.len()).filter(is_left).count() };
+        self.notify((left > 0).then(|| {
+            format!(
+                "still wrong on {}: such rows look like noise, contradict others, or meet a rule that does more \
+                 than test columns",
+                count(left, "row")
+            )
+        }))?;
 
         let printer = Printer {
             model: &model,

@@ -217,12 +217,7 @@ impl State {
                 .sort_by_key(|argument| argument.column.as_ref().and_then(|column| position(&column.text)));
             let ([key, class] | [key, _, class, _]) = &arguments[..] else { continue };
             let body = rule.body.map(|body| format!(" :- {body}")).unwrap_or_default();
-            statements.push(format!(
-                "@\"match {at}\" {}({}, {at}, {}){body}.",
-                Word(&MATCHES),
-                key.value,
-                class.value
-            ));
+            statements.push(format!("{}({}, {at}, {}){body}.", Word(&MATCHES), key.value, class.value));
         }
         let mut matches: Vec<_> =
             clauses.into_iter().map(|clause| Matches { clause, gives: Vec::new() }).collect();
