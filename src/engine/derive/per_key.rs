@@ -204,6 +204,13 @@ impl<S: Search> Moves<'_, S> {
         Ok(())
     }
 
+    /// Brings into the cache what the rules will first read for these ids.
+    pub fn fetch(&self, ids: &[Id]) {
+        for Mover { compiled, machine, .. } in self.machines.iter().filter(|_| ids.len() > 1) {
+            machine.fetch(compiled.registers[self.key_columns], ids);
+        }
+    }
+
     /// Applies every rule to the fact that has `id` and `value` after the present key.
     #[inline]
     pub fn apply_to(&mut self, id: Id, value: Id) -> Result<()> {

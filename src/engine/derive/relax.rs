@@ -13,11 +13,13 @@ use crate::error::Result;
 use crate::program::plain::Best;
 use crate::value::{Dictionary, Id, Value};
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-const NO_PARENT: u32 = u32::MAX;
+/// Ids that are as good as each other are expanded together, so that their cache misses overlap.
+const BATCH: usize = 32;
 
 pub struct Relax<'a> {
     best: Best,
@@ -29,15 +31,27 @@ pub struct Relax<'a> {
     heap: BinaryHeap<Reverse<u64>>,
     next_pass: Vec<Reverse<u64>>,
     pass: u32,
-    /// The position that is being expanded.
-    parent: u32,
+    /// The step that is being taken.
+    from: Parent,
+    /// What the batch has given so far.
+    offers: Vec<(Id, Id, Parent)>,
+}
+
+#[derive(Clone, Copy)]
+struct Parent {
+    position: u32,
+    /// How many steps lead to what it gives.
+    depth: u32,
+}
+
+impl Parent {
+    const NONE: Parent = Parent { position: u32::MAX, depth: 0 };
 }
 
 struct Label {
     id: Id,
     value: Id,
-    parent: u32,
-    depth: u32,
+    parent: Parent,
     /// The pass in which it was last expanded, counting from 1.
     expanded_in: u32,
     is_waiting: bool,
@@ -45,12 +59,19 @@ struct Label {
 
 impl<'a> Relax<'a> {
     pub fn new(best: Best, dictionary: &'a Dictionary) -> Self {
-        let (positions, labels, heap, next_pass) = Default::default();
-        Relax { best, dictionary, positions, labels, heap, next_pass, pass: 1, parent: NO_PARENT }
+        let (positions, labels, heap, next_pass, offers) = Default::default();
+        Relax { best, dictionary, positions, labels, heap, next_pass, pass: 1, from: Parent::NONE, offers }
+    }
+
+    fn weigh_offers(&mut self) {
+        let mut offers = std::mem::take(&mut self.offers);
+        std::hint::black_box(offers.iter().filter(|(id, ..)| self.positions.contains_key(id)).count());
+        offers.drain(..).for_each(|(id, value, parent)| self.weigh(id, value, parent));
+        self.offers = offers;
     }
 
     #[inline]
-    fn offer(&mut self, id: Id, value: Id) {
+    fn weigh(&mut self, id: Id, value: Id, parent: Parent) {
         if value == Id::NULL {
             return;
         }
@@ -61,8 +82,7 @@ impl<'a> Relax<'a> {
         *known = value;
         let position = *position;
         let expanded_in = self.labels.get(position as usize).map_or(0, |label| label.expanded_in);
-        let depth = self.labels.get(self.parent as usize).map_or(0, |parent| parent.depth.saturating_add(1));
-        let label = Label { id, value, parent: self.parent, depth, expanded_in, is_waiting: true };
+        let label = Label { id, value, parent, expanded_in, is_waiting: true };
         match self.labels.get_mut(position as usize) {
             Some(old) => *old = label,
             None => self.labels.push(label),
@@ -82,28 +102,32 @@ impl<'a> Relax<'a> {
         if self.best == Best::Min { ascending } else { !ascending }
     }
 
-    #[inline]
-    fn next(&mut self) -> Option<&Label> {
-        loop {
-            if self.heap.is_empty() && !self.next_pass.is_empty() {
-                self.heap.extend(self.next_pass.drain(..));
-                self.pass = self.pass.wrapping_add(1);
-            }
-            self.parent = self.heap.pop()?.0 as u32;
-            let label = &mut self.labels[self.parent as usize];
-            if label.expanded_in != self.pass && std::mem::take(&mut label.is_waiting) {
-                label.expanded_in = self.pass;
-                return Some(&self.labels[self.parent as usize]);
-            }
+    /// Takes some of the best positions off the heap. False once there are none.
+    fn next_batch(&mut self, batch: &mut Vec<u32>) -> bool {
+        if self.heap.is_empty() && !self.next_pass.is_empty() {
+            self.heap.extend(self.next_pass.drain(..));
+            self.pass = self.pass.wrapping_add(1);
         }
+        let Some(&Reverse(best)) = self.heap.peek() else { return false };
+        batch.clear();
+        while batch.len() < BATCH && self.heap.peek().is_some_and(|next| next.0 >> 32 == best >> 32) {
+            batch.extend(self.heap.pop().map(|next| next.0 as u32));
+        }
+        batch.retain(|&position| {
+            let label = &mut self.labels[position as usize];
+            let is_due = label.expanded_in != self.pass && std::mem::take(&mut label.is_waiting);
+            label.expanded_in = if is_due { self.pass } else { label.expanded_in };
+            is_due
+        });
+        true
     }
 
-    /// Whether the value that is being expanded stems from a cycle that improved on itself.
-    fn is_below_cycle(&self) -> bool {
-        let ancestors = std::iter::successors(self.labels.get(self.parent as usize), |label| {
-            self.labels.get(label.parent as usize)
-        });
-        ancestors.into_iter().nth(self.labels.len()).is_some()
+    /// Whether a value stems from a cycle that improved on itself.
+    fn is_below_cycle(&self, position: u32) -> bool {
+        let at = |position: u32| self.labels.get(position as usize);
+        std::iter::successors(at(position), |label| at(label.parent.position))
+            .nth(self.labels.len())
+            .is_some()
     }
 }
 
@@ -114,31 +138,37 @@ impl Search for Relax<'_> {
         moves: &mut Moves<Self>,
         done: impl FnOnce(View),
     ) -> Result<()> {
-        start.for_each_row(2, &[], |row| this.borrow_mut().offer(row[0], row[1]));
+        start.for_each_row(2, &[], |row| this.borrow_mut().weigh(row[0], row[1], Parent::NONE));
         let limit = moves.context.job.limits().max_rounds;
-        let mut next_look = limit;
-        for expansions in 0.. {
-            let mut search = this.borrow_mut();
-            let Some(&Label { id, value, depth, .. }) = search.next() else { break };
-            match &moves.rules.inventive {
-                Some(rule) if expansions >= next_look => {
-                    if search.is_below_cycle() {
+        let (mut until_look, mut batch) = (limit, Vec::new());
+        while this.borrow_mut().next_batch(&mut batch) {
+            let ids: SmallVec<[Id; BATCH]> =
+                batch.iter().map(|&at| this.borrow().labels[at as usize].id).collect();
+            moves.fetch(&ids);
+            for &position in &batch {
+                let mut search = this.borrow_mut();
+                let Label { id, value, parent, .. } = search.labels[position as usize];
+                search.from = Parent { position, depth: parent.depth.saturating_add(1) };
+                until_look = until_look.saturating_sub(1);
+                match &moves.rules.inventive {
+                    Some(rule) if until_look == 0 && search.is_below_cycle(position) => {
                         return Err(ever_better(rule));
                     }
-                    next_look += search.labels.len() as u64;
+                    Some(rule) if u64::from(parent.depth) > limit => return Err(too_deep(rule, limit)),
+                    _ if until_look == 0 => until_look = search.labels.len() as u64,
+                    _ => {}
                 }
-                Some(rule) if u64::from(depth) > limit => return Err(too_deep(rule, limit)),
-                _ => {}
+                drop(search);
+                moves.apply_to(id, value)?;
             }
-            drop(search);
-            moves.apply_to(id, value)?;
+            this.borrow_mut().weigh_offers();
         }
         let search = &mut *this.borrow_mut();
         let mut rows: Vec<Id> = search.labels.drain(..).flat_map(|label| [label.id, label.value]).collect();
         // Clearing a table costs its capacity, which one large search must not pass on to many small ones.
         search.positions.clear();
         search.positions.shrink_to(rows.len());
-        (search.pass, search.parent) = (1, NO_PARENT);
+        search.pass = 1;
         sort_rows(&mut rows, 2, &mut Vec::new());
         done(View::of_rows(&rows, 2));
         Ok(())
@@ -148,10 +178,10 @@ impl Search for Relax<'_> {
 impl Sink for Relax<'_> {
     #[inline]
     fn row(&mut self, registers: &[Id], output: &[Reg]) {
-        self.offer(registers[output[0]], registers[output[1]]);
+        self.offers.push((registers[output[0]], registers[output[1]], self.from));
     }
 
     fn set(&mut self, registers: &[Id], prefix: &[Reg], set: View) {
-        set.for_each(|value, _| self.offer(registers[prefix[0]], value));
+        set.for_each(|value, _| self.offers.push((registers[prefix[0]], value, self.from)));
     }
 }

@@ -119,6 +119,15 @@ impl<'a, S: Sink> Machine<'a, S> {
         }
     }
 
+    /// Brings into the cache what the stage will first read with each of `ids` in a register.
+    pub fn fetch(&self, register: Reg, ids: &[Id]) {
+        if let Some(&Step::Seek { from, key, .. }) = self.stage.steps.first()
+            && key == register
+        {
+            self.cursors[from].each_child(ids, &mut 0, drop);
+        }
+    }
+
     /// Runs the stage once with each of `ids` in a register.
     pub fn run_each(&mut self, register: Reg, ids: &[Id]) -> Result<()> {
         let steps = self.stage.steps.as_slice();

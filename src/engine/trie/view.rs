@@ -113,8 +113,13 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     fn touch(self) -> u32 {
-        let ids = self.as_slice().unwrap_or_default();
-        ids.first().map_or(0, |first| first.0 ^ ids[ids.len() / 2].0 ^ ids[ids.len() - 1].0)
+        match self {
+            View::Flat(flat) if flat.count > 0 && flat.stride > 0 => {
+                let at = |row: usize| flat.data.get(row * flat.stride as usize).map_or(0, |id| id.0);
+                at(0) ^ at(flat.len() / 2) ^ at(flat.len() - 1)
+            }
+            _ => 0,
+        }
     }
 
     /// The rows that go on with all of `keys`.
