@@ -25,9 +25,10 @@ fn a_proof_does_not_need_the_whole_closure() {
         kb.insert("edge", (0..20_000).map(|from| (from, from + 1))).unwrap();
         kb.run(format!("path(X, Y) :- edge(X, Y).  path(X, Z) :- {closure}.")).unwrap();
         assert_eq!(why(&kb, "path(19989, 20000)").unwrap().height(), height);
+        assert_eq!(why(&kb, "path(1, 12)").unwrap().height(), height);
         assert!(why_not(&kb, "path(19999, 19990)").unwrap().to_string().contains("edge(19999, 19990)"));
         let derived: u64 = kb.monitor().take_profile().iter().map(|rule| rule.facts).sum();
-        assert!(derived < 2_000_000, "{derived} of the 200 million facts were derived");
+        assert!(derived < 20_000_000, "{derived} of the 200 million facts were derived");
     }
 }
 

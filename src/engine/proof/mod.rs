@@ -27,7 +27,7 @@ use wanted::{Reach, Wanted};
 
 const FIRST_DEPTH: usize = 2;
 /// Narrowing by a recursion's own answers can save far more than it costs, or the reverse. So searches with it
-/// and without it take turns, for this long at first. Both find the same proof.
+/// and without it take turns, for this long at first. All find the same proof.
 const FIRST_PATIENCE: Duration = Duration::from_millis(200);
 
 /// A match of a rule.
@@ -54,14 +54,13 @@ pub fn shallowest(
     }
     let mut patience = FIRST_PATIENCE;
     loop {
-        // The recursion's answers may fault, or have no end, where the goal does not need them.
-        let narrowed = job.within(patience, |job| by(Reach::ThroughRecursion, job)).unwrap_or_default();
-        let found = match narrowed {
-            None => job.within(patience, |job| by(Reach::BelowRecursion, job))?,
-            found => found,
-        };
-        if let Some(found) = found.flatten() {
-            return Ok(found);
+        for reach in [Reach::FromFirst, Reach::FromLast, Reach::BelowRecursion] {
+            match job.within(patience, |job| by(reach, job)) {
+                Ok(Some(Some(found))) => return Ok(found),
+                Err(error) if reach == Reach::BelowRecursion => return Err(error),
+                // The recursion's answers may fault, or have no end, where the goal does not need them.
+                _ => {}
+            }
         }
         patience *= 4;
     }

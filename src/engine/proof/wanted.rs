@@ -17,8 +17,10 @@ const MOST_CALLS: usize = 8;
 /// Which atoms may give values to the atoms after them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
-    /// Those of the rule's own recursion too, where nothing else does.
-    ThroughRecursion,
+    /// Those of the rule's own recursion too, and of two that are as good, the first.
+    FromFirst,
+    /// The same, but the last.
+    FromLast,
     BelowRecursion,
     /// The search ends where it would make a difference.
     Undecided,
@@ -152,20 +154,18 @@ impl Wanted {
         let is_recursive = rule.body.iter().flat_map(Part::atoms).any(is_own);
         let mut context = vec![atom(&SEED, at_columns(&rule.head.terms, columns))];
         let mut bound = context[0].vars();
-        let (mut waiting, mut own): (Vec<&Part>, Vec<&Part>) = (rule.body.iter().collect(), Vec::new());
+        let (mut waiting, mut has_withheld): (Vec<&Part>, _) = (rule.body.iter().collect(), false);
+        if self.reach == Reach::FromLast {
+            waiting.reverse();
+        }
         let mut passes = Vec::new();
         loop {
             let urgency = |at: usize| Some((urgency(waiting[at], &bound, is_recursive, program)?, at));
             let Some((urgency, at)) = (0..waiting.len()).filter_map(urgency).min() else {
                 return Some(passes);
             };
-            if urgency == Urgency::Unreached && self.reach != Reach::BelowRecursion && !own.is_empty() {
-                if self.reach == Reach::Undecided {
-                    return None;
-                }
-                bound.extend(own.iter().flat_map(|part| part.vars()));
-                context.extend(own.drain(..).cloned());
-                continue;
+            if urgency == Urgency::Unreached && self.reach == Reach::Undecided && has_withheld {
+                return None;
             }
             let part = waiting.remove(at);
             if let Part::Atom(atom) = part
@@ -177,8 +177,8 @@ impl Wanted {
                 passes.push(Pass { to, probe: Probe::new(rule, body, output) });
                 if urgency == Urgency::Unreached || part.vars().is_subset(&bound) {
                     continue;
-                } else if is_own(atom) {
-                    own.push(part);
+                } else if is_own(atom) && !matches!(self.reach, Reach::FromFirst | Reach::FromLast) {
+                    has_withheld = true;
                     continue;
                 }
             }
