@@ -164,9 +164,7 @@ impl<'a> Runner<'a> {
             Apply { model, table, result } => self.apply([model, table, result], place, job),
             Test { model, table, options } => self.test(model, table.as_ref(), options, job),
             Revise { model, options } => self.revise(model, options, job),
-            Truth { .. }
-            | Abduce { .. }
-            | Rough(_) => {
+            Truth { .. } | Abduce { .. } | Rough(_) => {
                 let mut words = place.text().split(|c: char| !c.is_alphanumeric() && c != '@' && c != '_');
                 let keyword = words.find(|word| word.starts_with(char::is_alphabetic)).unwrap_or_default();
                 Err(unsupported(&format!("`{keyword}`"), place.clone()))

@@ -49,6 +49,15 @@ fn parentheses_and_long_bodies_add_no_depth() {
 }
 
 #[test]
+fn long_tokens_take_no_stack() {
+    for piece in ["é", "a\\n", "\u{3000}"] {
+        let long = piece.repeat(200_000);
+        assert_eq!(statements(&format!("p(\"{long}\"). % {long}\np('{long}').")).len(), 2);
+        assert_eq!(parse(&format!("p(\"{long}")).unwrap_err().code(), Code::BadLiteral);
+    }
+}
+
+#[test]
 fn damaged_programs_get_a_place_and_a_way_out() {
     let mut rng = fastrand::Rng::with_seed(1);
     let damage: Vec<char> = "().,:-\"'\\%/*@$?~|[]{}=<>\n é“1aX".chars().collect();
