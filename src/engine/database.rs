@@ -9,7 +9,7 @@ use crate::job::Job;
 use crate::program::plain::{Predicate, PredicateMap, Program, Query, Role, Stratum};
 use crate::value::{Dictionary, Value};
 use arc_swap::ArcSwap;
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 /// Clones share their contents, so a snapshot or a savepoint is a clone.
 #[derive(Clone)]
@@ -104,6 +104,16 @@ impl Database {
             }
         }
         Ok(self.known(&self.settled.load(), predicate).cloned())
+    }
+
+    /// Notes that parts of these relations took so long, and computes whole those that have earned it.
+    pub(super) fn note_demand(&self, demanded: &[Predicate], spent: Duration, job: &Job) {
+        for predicate in demanded {
+            if let Some(patience) = self.cache.note_demand(predicate, spent) {
+                // What was asked for stands, whatever stops this.
+                let _ = job.within(patience, |job| self.facts(predicate, job));
+            }
+        }
     }
 
     fn unsettled(&self, predicate: &Predicate) -> Option<&Arc<Stratum>> {

@@ -133,13 +133,7 @@ impl Route {
             answer = fixpoint.relation(0).clone();
             relations = fixpoint.scope;
         }
-        let spent = started.elapsed();
-        for predicate in &self.demanded {
-            if let Some(patience) = database.cache.note_demand(predicate, spent) {
-                // The answer stands, whatever stops this.
-                let _ = context.job.within(patience, |job| database.facts(predicate, job));
-            }
-        }
+        database.note_demand(&self.demanded, started.elapsed(), context.job);
         Ok(answer)
     }
 

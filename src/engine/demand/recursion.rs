@@ -38,23 +38,25 @@ impl Rewriter<'_> {
         &mut self,
         stratum: &Stratum,
         call: &Atom,
-        mut columns: Columns,
+        columns: Columns,
         known: &Known,
         caller: Setting,
     ) -> Option<Predicate> {
         let of = stratum.position(&call.predicate)?;
         let definition = &stratum.definitions[of];
         let carried = carried_columns(definition, stratum);
-        if columns.iter().any(|column| carried.contains(column)) {
-            columns.retain(|column| carried.contains(column));
-            let wanted = self.wanted(call, &columns, known, caller.rule);
-            return Some(self.copy_forwards(definition, stratum, &wanted, &columns, caller.in_cycle));
+        let (keys, moving): (Columns, Columns) = columns.iter().partition(|column| carried.contains(column));
+        let walks_back = moving.len() + carried.len() == definition.arity
+            && can_walk_back(definition, stratum, &carried, &moving);
+        // A constant is one start, where a variable may stand for any number.
+        let is_fixed = |columns: &Columns| at_columns(call, columns).iter().all(|term| term.var().is_none());
+        if walks_back && !moving.is_empty() && (keys.is_empty() || (is_fixed(&moving) && !is_fixed(&keys))) {
+            let wanted = self.wanted(call, &moving, known, caller.rule);
+            return self.copy_backwards(definition, stratum, &wanted, &moving, caller.in_cycle);
         }
-        if columns.len() + carried.len() == definition.arity
-            && can_walk_back(definition, stratum, &carried, &columns)
-        {
-            let wanted = self.wanted(call, &columns, known, caller.rule);
-            return self.copy_backwards(definition, stratum, &wanted, &columns, caller.in_cycle);
+        if !keys.is_empty() {
+            let wanted = self.wanted(call, &keys, known, caller.rule);
+            return Some(self.copy_forwards(definition, stratum, &wanted, &keys, caller.in_cycle));
         }
         let mut recursion = Recursion { stratum, copies: Vec::new(), is_in_vain: false };
         let first = self.copy_for(of, columns, &mut recursion);

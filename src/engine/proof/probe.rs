@@ -109,13 +109,7 @@ impl Route {
         for rules in copies {
             relations = maintain::derive(Fixpoint::new(rules, relations, prover.context()))?.scope;
         }
-        let spent = started.elapsed();
-        for predicate in &self.demanded {
-            if let Some(patience) = prover.database.cache.note_demand(predicate, spent) {
-                // The copies stand, whatever stops this.
-                let _ = prover.job.within(patience, |job| prover.database.facts(predicate, job));
-            }
-        }
+        prover.database.note_demand(&self.demanded, started.elapsed(), prover.job);
         Ok(relations)
     }
 }
