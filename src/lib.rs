@@ -53,4 +53,4 @@ pub use error::{Code, Error, Place, Result, Source, Span};
 pub use job::{Activity, Cancel, Monitor, RuleProfile};
 pub use learn::{Branch, ClassScore, ModelReport, RuleScore};
 pub use reason::{Check, Condition, ConditionKind, Gap, Miss, Proof, Step, Verdict, WhyNot};
-pub use value::{Fault, List, Number, Value};
+pub use value::{Fault, Formula, List, Number, Value};

@@ -40,17 +40,20 @@ codes! {
     BadParameter = 209, "A parameter has no value, or stands in a stored rule.";
     BadOption = 210, "An option is unknown, or has the wrong kind of value.";
     UnknownName = 211, "No rule, source or library has this name.";
+    BadRough = 212, "A rough statement, or the cut that it is over, is malformed.";
 
     Fault = 301, "Arithmetic or a function failed for a match.";
     WrongType = 302, "A value does not fit its column or its Rust type.";
     Violation = 303, "A commit would make a constraint's body true.";
     Disagreement = 304, "The reference evaluator gave another answer.";
     NoProof = 305, "A fact cannot be explained in the way that was asked.";
+    Contradiction = 306, "A fact and its denial would both hold.";
 
     OutOfMemory = 401, "The memory limit was reached.";
     TimedOut = 402, "The time limit was reached.";
     Cancelled = 403, "The statement was interrupted.";
     Endless = 404, "A recursion does not come to an end.";
+    TooManyCases = 405, "A search by cases, or for explanations, passes its limit.";
 
     Io = 501, "A file cannot be read or written.";
     BadData = 502, "A data file is malformed or ambiguous.";
@@ -75,6 +78,8 @@ codes! {
     LowerCaseVariable = 903, "Lower-case words look meant as variables.";
     KindMismatch = 904, "A join or comparison is between columns that never hold the same kind.";
     NotYetKnown = 905, "A rule reads a relation that must be stated elsewhere before the rule can be asked.";
+    NeverFires = 906, "A rule can never give a fact.";
+    Subsumed = 907, "Another rule gives all that a rule gives.";
 }
 
 impl Code {

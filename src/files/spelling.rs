@@ -17,9 +17,10 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
     [false, true].into_iter().find(|&value| text.eq_ignore_ascii_case(if value { "true" } else { "false" }))
 }
 
-/// Export pads a list's brackets, so that text such as `[7,9]` is not taken for one.
+/// Export pads a list's brackets, so that text such as `[7,9]` is not taken for one. A formula goes as a list does.
 pub(super) fn is_padded_list(text: &str) -> bool {
-    text.starts_with("[ ") && text.ends_with(" ]")
+    (text.starts_with("[ ") && text.ends_with(" ]"))
+        || (text.starts_with("{ \"formula\": ") && text.ends_with(" }"))
 }
 
 /// Whether a spreadsheet would run `text`, or would once its leading apostrophes were taken off.

@@ -1,8 +1,9 @@
 //! Reads expressions as atoms, and finds the atoms of a body.
 
 use super::Schema;
+use super::plain::name;
 use crate::error::{Code, Error, Place, Result, Source, Span};
-use crate::syntax::ast::{Argument, Expr, ExprKind, Operator, RelationName};
+use crate::syntax::ast::{Argument, Expr, ExprKind, RelationName};
 use crate::value::{Value, Word};
 use arcstr::ArcStr;
 use std::sync::Arc;
@@ -29,11 +30,11 @@ impl<'a> Written<'a> {
     /// `role` says where the atom stands: "a fact".
     pub fn expect(expr: &'a Expr, role: &str, source: &Arc<Source>) -> Result<Written<'a>> {
         Written::of(expr).ok_or_else(|| {
-            later_construct(expr, source).unwrap_or_else(|| {
+            {
                 Error::new(Code::Misplaced, format!("{role} must be one atom, such as `edge(a, b)`"))
                     .at(Place::new(source, expr.span), "not an atom")
                     .with_help("a relation's name starts with a lower-case letter, and a question with `?-`")
-            })
+            }
         })
     }
 
@@ -52,7 +53,7 @@ impl<'a> Written<'a> {
             };
         }
         let Some(schema) = schema else {
-            let name = Word(self.name);
+            let name = Word(name::positive(self.name));
             return Err(Error::new(Code::UnknownRelation, format!("the columns of `{name}` are not known"))
                 .at(place(self.span), "its columns are named here")
                 .with_help(format!("declare them first, with `relation {name}(…).`")));
@@ -103,7 +104,9 @@ impl<'a> Written<'a> {
 /// The atoms of a body, those under `not` and in aggregates included.
 pub(super) fn in_body(body: &Expr) -> Vec<Written<'_>> {
     match &body.kind {
-        ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Not(_) => body.children().flat_map(in_body).collect(),
+        ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Not(_) | ExprKind::Possibly(_) => {
+            body.children().flat_map(in_body).collect()
+        }
         _ => Written::of(body).into_iter().chain(in_aggregates(body)).collect(),
     }
 }
@@ -121,11 +124,8 @@ pub(super) fn in_aggregates(expr: &Expr) -> Vec<Written<'_>> {
 }
 
 /// The relation that a statement names.
-pub fn relation_name<'a>(relation: &'a RelationName, source: &Arc<Source>) -> Result<&'a ArcStr> {
-    if relation.denied {
-        return Err(unsupported("`~`", Place::new(source, relation.name.span)));
-    }
-    Ok(&relation.name.text)
+pub fn relation_name(relation: &RelationName) -> ArcStr {
+    if relation.denied { name::opposite(&relation.name.text) } else { relation.name.text.clone() }
 }
 
 /// Refuses something that the grammar reads, but that has no lowering.
@@ -133,18 +133,4 @@ pub fn unsupported(what: &str, place: Place) -> Error {
     Error::new(Code::Misplaced, format!("{what} is not supported by this version of sorites"))
         .at(place, "not supported")
         .with_help("say it with facts, rules and `not`")
-}
-
-/// The refusal of `expr`, if it belongs to laws, rough concepts or inclusion.
-pub(super) fn later_construct(expr: &Expr, source: &Arc<Source>) -> Option<Error> {
-    let what = match &expr.kind {
-        ExprKind::Denied(_) => "`~`",
-        ExprKind::Possibly(_) => "`possibly`",
-        ExprKind::Infix(Operator::Within, ..) => "`within`",
-        ExprKind::Infix(Operator::Informs, ..) => "`informs`",
-        ExprKind::Infix(Operator::Implies, ..) => "`=>`",
-        ExprKind::Infix(Operator::Equivalent, ..) => "`<=>`",
-        _ => return None,
-    };
-    Some(unsupported(what, Place::new(source, expr.span)))
 }

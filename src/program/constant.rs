@@ -1,9 +1,10 @@
 //! Evaluates expressions that have no variables.
 
-use super::atom::later_construct;
+use super::literal::{formula, operands};
 use super::names::Names;
 use crate::error::{Code, Error, Place, Result, Source};
-use crate::syntax::ast::{Expr, ExprKind, Operator};
+use crate::syntax;
+use crate::syntax::ast::{Expr, ExprKind, Operator, Statement, StatementKind};
 use crate::value::{Function, Value};
 use std::sync::Arc;
 
@@ -31,7 +32,7 @@ impl Names {
             }
             _ => {
                 let function = self.operation(expr, source)?;
-                let values = expr.children().map(|child| self.evaluate(child, source, parameters));
+                let values = operands(expr).into_iter().map(|child| self.evaluate(child, source, parameters));
                 function.apply(&values.collect::<Result<Vec<_>>>()?).map_err(|fault| {
                     Error::new(Code::Fault, fault.to_string())
                         .at(place(), "has no value")
@@ -41,7 +42,7 @@ impl Names {
         }
     }
 
-    /// The function that computes `expr` from its children.
+    /// The function that computes `expr` from its operands.
     pub fn operation(&self, expr: &Expr, source: &Arc<Source>) -> Result<Function> {
         Ok(match &expr.kind {
             ExprKind::Call { name, arguments } => self.callee(name, arguments, source)?,
@@ -54,9 +55,22 @@ impl Names {
             ExprKind::Infix(Operator::Divide, ..) => Function::Divide,
             ExprKind::Infix(Operator::FloorDivide, ..) => Function::FloorDivide,
             ExprKind::Infix(Operator::Modulo, ..) => Function::Modulo,
-            _ => return Err(later_construct(expr, source).unwrap_or_else(|| not_a_value(expr, source))),
+            _ => Function::Formula(formula(expr).ok_or_else(|| not_a_value(expr, source))?.0),
         })
     }
+}
+
+/// The formula that prints as `text`. No function is called for it.
+pub fn read_formula(text: &str) -> Option<Value> {
+    fn is_literal(expr: &Expr) -> bool {
+        !matches!(expr.kind, ExprKind::Call { .. }) && expr.children().all(is_literal)
+    }
+    let source = Source::new("", format!("?- {text}."));
+    let [Statement { kind: StatementKind::Query(query), .. }] = &syntax::parse(&source).ok()?[..] else {
+        return None;
+    };
+    formula(&query.body).filter(|_| is_literal(&query.body))?;
+    Names::default().evaluate(&query.body, &source, &|_| None).ok()
 }
 
 fn not_a_value(expr: &Expr, source: &Arc<Source>) -> Error {
@@ -71,7 +85,9 @@ fn not_a_value(expr: &Expr, source: &Arc<Source>) -> Error {
         ExprKind::Aggregate { .. } => {
             ("an aggregate", "compute it in a rule, or state it with `insert … where …`")
         }
-        ExprKind::Open => ("`*`", "write `_` for any value"),
+        ExprKind::Open => {
+            ("`*`", "write `_` for any value; `*` leaves one side of `within` or `informs` open")
+        }
         _ => ("a condition", "make it a part of the body; to name a column, write `column: value`"),
     };
     Error::new(Code::Misplaced, format!("{what} cannot stand for a value here"))

@@ -9,17 +9,22 @@ mod catalog;
 mod check;
 mod clause;
 mod constant;
+mod inclusion;
+mod law;
+mod literal;
 mod lower;
 mod names;
 pub mod plain;
+mod rough;
 mod schema;
 #[cfg(test)]
 mod tests;
 mod warn;
 
 pub use atom::{relation_name, unsupported};
-pub use catalog::{Added, Catalog, Change, Constraint, Goal, Pick};
+pub use catalog::{Added, Catalog, Change, Constraint, Goal, Leaf, Logic, Pick, Proposition};
+pub use check::stratified;
 pub use clause::Clause;
-pub use constant::Parameters;
+pub use constant::{Parameters, read_formula};
 pub use schema::{Column, Schema};
 pub use warn::{StatedKinds, warnings};

@@ -1,8 +1,9 @@
 //! What the names in a statement stand for.
 
-use super::Schema;
 use super::lower::Template;
+use super::plain::name::positive;
 use super::schema::counted;
+use super::{Schema, inclusion};
 use crate::error::{Code, Error, Place, Result, Source, closest};
 use crate::syntax::ast::{Argument, Name};
 use crate::value::{Aggregator, Function, Word};
@@ -11,8 +12,10 @@ use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub(super) struct Names {
-    /// Every relation that was declared, stated, imported or defined.
+    /// Every relation that was declared, stated, imported or defined. `~p` shares the schema of `p`.
     pub schemas: imbl::HashMap<ArcStr, Arc<Schema>>,
+    /// The relations of the calculus of inclusion, while it is in force.
+    pub built_in: imbl::HashMap<ArcStr, Arc<Schema>>,
     /// The relations that an empty file was imported into, which does not tell their arity.
     pub shapeless: imbl::HashSet<ArcStr>,
     /// The relations that leave variables for their callers to bind.
@@ -23,11 +26,16 @@ pub(super) struct Names {
 
 impl Names {
     pub fn schema(&self, name: &str) -> Option<&Schema> {
-        self.schemas.get(name).map(Arc::as_ref)
+        self.shared_schema(name).map(Arc::as_ref)
+    }
+
+    pub fn shared_schema(&self, name: &str) -> Option<&Arc<Schema>> {
+        let name = positive(name);
+        self.schemas.get(name).or_else(|| inclusion::schema(name)).or_else(|| self.built_in.get(name))
     }
 
     fn is_relation(&self, name: &str) -> bool {
-        self.schemas.contains_key(name) || self.shapeless.contains(name)
+        self.schema(name).is_some() || self.shapeless.contains(positive(name))
     }
 
     fn function(&self, name: &str) -> Option<Function> {
@@ -36,6 +44,7 @@ impl Names {
 
     /// Whether the name, standing as an atom, calls a function that answers true or false.
     pub fn is_test(&self, name: &str) -> bool {
+        let name = positive(name);
         let is_built_in = || Function::builtin(name).is_some_and(|function| function.is_test());
         !self.is_relation(name) && (self.functions.contains_key(name) || is_built_in())
     }
@@ -102,6 +111,7 @@ impl Names {
     }
 
     pub fn unknown_relation(&self, name: &str, place: Place) -> Error {
+        let name = positive(name);
         let word = Word(name);
         let tests = self.all_functions().map(Function::name).filter(|name| self.is_test(name));
         let help =

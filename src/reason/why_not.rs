@@ -103,7 +103,7 @@ impl<'a> Explainer<'a> {
     }
 
     /// The values that `pattern` gives the head, unless they clash.
-    fn fit(self, rule: &Rule, pattern: &Pattern) -> Option<Binding> {
+    pub(super) fn fit(self, rule: &Rule, pattern: &Pattern) -> Option<Binding> {
         let mut given =
             rule.head.terms.iter().zip(&pattern.values).filter_map(|(term, id)| Some((term, (*id)?)));
         given.try_fold(Binding::default(), |binding, (term, id)| {
@@ -171,7 +171,7 @@ impl<'a> Explainer<'a> {
                     continue;
                 }
                 because = self.obstacle(rule, &binding, part)?;
-                leads.extend(lead.map(|lead| (parts.len(), lead)));
+                leads.extend(lead.filter(|lead| !lead.predicate.is_hidden()).map(|lead| (parts.len(), lead)));
             }
             parts.push(Check { part: wording.part(part), verdict, because, see: None });
         }
@@ -181,7 +181,7 @@ impl<'a> Explainer<'a> {
 
     /// The parts of a hidden relation's rule were written as parts of the rule that reads it.
     fn hidden_miss(self, lead: Option<&Pattern>) -> Result<Option<(Miss, Leads)>> {
-        let Some(lead) = lead.filter(|lead| lead.predicate.is_hidden()) else { return Ok(None) };
+        let Some(lead) = lead.filter(|lead| lead.predicate.is_helper()) else { return Ok(None) };
         Ok(self.misses(lead, self.rules_of(lead), 1)?.0.pop())
     }
 
@@ -252,6 +252,6 @@ fn reading(pattern: &Pattern, place: &Place) -> (Rule, Binding) {
     let head = Atom { predicate: pattern.predicate.clone(), terms: vars.clone().map(Term::Var).collect() };
     let mut binding = Binding::default();
     vars.zip(&pattern.values).for_each(|(var, &id)| binding.set(var, id));
-    let origin = Arc::new(Origin { label: None, place: place.clone(), inlined: Vec::new() });
+    let origin = Arc::new(Origin::new(None, place));
     (Rule { body: vec![Part::Atom(head.clone())], head, variables: Vec::new(), tier: 0, origin }, binding)
 }

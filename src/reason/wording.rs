@@ -7,8 +7,8 @@ use crate::value::{Aggregator, Brief, Comparison, Function, Value, Word};
 use arcstr::ArcStr;
 
 /// What a step by a rule is called.
-pub(super) fn step_name(_: &Origin) -> &'static str {
-    "rule"
+pub(super) fn step_name(origin: &Origin) -> &'static str {
+    origin.inference.name()
 }
 
 /// With its `@`.
@@ -28,9 +28,7 @@ impl<'a> Explainer<'a> {
     }
 
     pub fn fact_text(self, fact: &Fact) -> String {
-        let values: Vec<String> =
-            fact.row.iter().map(|&id| self.dictionary().value(id).to_string()).collect();
-        fact.predicate.atom_text(&values)
+        fact.text(self.dictionary())
     }
 }
 
@@ -63,7 +61,9 @@ impl Wording<'_> {
             Part::Atom(atom) => self.atom(atom),
             Part::Not { body, .. } => match (alternatives(part), &body[..]) {
                 (Some(branches), _) => format!("({})", self.branches(branches)),
-                (None, [atom @ Part::Atom(_)]) => format!("not {}", self.part(atom)),
+                (None, [atom @ Part::Atom(Atom { predicate, .. })]) if !predicate.is_helper() => {
+                    format!("not {}", self.part(atom))
+                }
                 (None, _) => format!("not ({})", self.parts(body)),
             },
             Part::Compare(
@@ -103,7 +103,7 @@ impl Wording<'_> {
     fn atom(&self, Atom { predicate, terms }: &Atom) -> String {
         let dictionary = self.explainer.dictionary();
         let ids = || terms.iter().map(|term| self.binding.get(term, dictionary));
-        let Some(helper) = self.explainer.definition(predicate).filter(|_| predicate.is_hidden()) else {
+        let Some(helper) = self.explainer.definition(predicate).filter(|_| predicate.is_helper()) else {
             let text = |(term, id): (&Term, Option<_>)| {
                 id.map_or_else(|| self.name(term).into(), |id| dictionary.value(id).to_string())
             };
@@ -132,6 +132,10 @@ impl Wording<'_> {
         match (function, arguments) {
             (_, [checked, ..]) if is_check(function) => self.expr(checked, around),
             (Negate, [value]) => format!("-{}", self.expr(value, 3)),
+            (Formula(connective), operands) => {
+                let operands: Vec<String> = operands.iter().map(|operand| self.expr(operand, 0)).collect();
+                format!("({})", connective.spell(&operands))
+            }
             (List, items) => format!("[{}]", list(items)),
             (Prepend, [items @ .., tail]) => format!("[{} | {}]", list(items), self.expr(tail, 0)),
             (Add | Subtract | Multiply | Divide | FloorDivide | Modulo, [left, right]) => {
@@ -147,6 +151,10 @@ impl Wording<'_> {
     fn pattern(&self, pattern: &Pattern) -> String {
         match pattern {
             Pattern::Term(term) => self.term(term),
+            Pattern::Formula(connective, operands) => {
+                let operands: Vec<String> = operands.iter().map(|operand| self.pattern(operand)).collect();
+                format!("({})", connective.spell(&operands))
+            }
             Pattern::List { items, tail } => {
                 let items: Vec<String> = items.iter().map(|item| self.pattern(item)).collect();
                 let tail = tail.as_ref().map(|tail| format!(" | {}", self.term(tail)));
@@ -176,5 +184,5 @@ pub(super) fn alternatives(part: &Part) -> Option<Vec<&[Part]>> {
 
 /// Lowerings name their checks by phrases, which no rule could call.
 fn is_check(function: &Function) -> bool {
-    function.name().contains(' ')
+    matches!(function, Function::Named(_)) && function.name().contains(' ')
 }

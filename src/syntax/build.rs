@@ -162,19 +162,9 @@ pub(super) fn rule(label: Option<Name>, fallback: bool, head: Expr, body: Option
 /// An expression that stands alone.
 pub(super) fn assertion(label: Option<Name>, formula: Expr) -> StatementKind {
     match label {
-        _ if is_law(&formula) => StatementKind::Law { label, formula },
+        _ if formula.is_law() => StatementKind::Law { label, formula },
         Some(_) => rule(label, false, formula, None),
         None => StatementKind::Fact(formula),
-    }
-}
-
-fn is_law(formula: &Expr) -> bool {
-    match &formula.kind {
-        ExprKind::And(_)
-        | ExprKind::Or(_)
-        | ExprKind::Infix(Operator::Implies | Operator::Equivalent, ..) => true,
-        ExprKind::Denied(inner) => is_law(inner),
-        _ => false,
     }
 }
 

@@ -22,10 +22,13 @@ impl List {
     pub fn new(items: Vec<Value>) -> Result<List, Fault> {
         let (mut depth, mut size) = (1, items.len());
         for item in &items {
-            if let Value::List(inner) = item {
-                depth = depth.max(inner.0.depth + 1);
-                size += inner.0.size;
-            }
+            let inner = match item {
+                Value::List(inner) => inner,
+                Value::Formula(formula) => formula.operands(),
+                _ => continue,
+            };
+            depth = depth.max(inner.0.depth + 1);
+            size += inner.0.size;
         }
         if depth > List::MAX_DEPTH {
             return Err(Fault::new(format!("a list cannot nest more than {} deep", List::MAX_DEPTH)));

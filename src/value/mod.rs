@@ -5,6 +5,7 @@ mod brief;
 mod comparison;
 mod dictionary;
 mod fault;
+mod formula;
 mod function;
 mod key;
 mod list;
@@ -16,6 +17,7 @@ pub use brief::Brief;
 pub use comparison::Comparison;
 pub use dictionary::{Dictionary, Id, Interner};
 pub use fault::Fault;
+pub use formula::{Connective, Formula};
 pub use function::Function;
 pub use list::List;
 pub use number::Number;
@@ -37,6 +39,8 @@ pub enum Value {
     Text(ArcStr),
     /// A sequence of values.
     List(List),
+    /// A statement of inclusion, such as `(a within b)`.
+    Formula(Formula),
 }
 
 /// Which variant a [`Value`] is.
@@ -47,6 +51,7 @@ pub enum Kind {
     Number,
     Text,
     List,
+    Formula,
 }
 
 impl Value {
@@ -72,6 +77,7 @@ impl Value {
             Value::Number(_) => Kind::Number,
             Value::Text(_) => Kind::Text,
             Value::List(_) => Kind::List,
+            Value::Formula(_) => Kind::Formula,
         }
     }
 }

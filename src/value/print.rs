@@ -43,6 +43,7 @@ impl fmt::Display for Value {
             Value::Bool(value) => write!(f, "{value}"),
             Value::Number(number) => write!(f, "{number}"),
             Value::Text(text) => Word(text).fmt(f),
+            Value::Formula(formula) => write!(f, "({formula})"),
             Value::List(items) => {
                 f.write_char('[')?;
                 for (at, item) in items.iter().enumerate() {

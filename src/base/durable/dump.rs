@@ -7,9 +7,8 @@ use crate::base::state::{Item, Owner, Share};
 use crate::engine::Relation;
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::program::plain::SortKey;
-use crate::syntax::ast::{Expr, ExprKind, StatementKind};
-use crate::value::{Dictionary, Id, Value, Word};
+use crate::program::plain::{Predicate, SortKey};
+use crate::value::{Dictionary, Id};
 use arcstr::ArcStr;
 use std::collections::HashSet;
 use std::fmt::{Display, Write as _};
@@ -103,18 +102,19 @@ impl Dump<'_> {
             return Ok(());
         }
         self.switch_to(owner);
+        let predicate = Predicate::named(name);
         if arity == 0 {
-            // The printer knows which words would be read as statements.
-            let word = Expr::new(ExprKind::Value(Value::Text(name.clone())), Default::default());
-            self.line(StatementKind::Fact(word));
+            self.line(format_args!("{}.", predicate.atom_text(&[])));
             return Ok(());
         }
         let order: Vec<_> = (0..arity).map(|column| SortKey { column, descending: false }).collect();
         let rows = facts.sorted(&order, None, self.dictionary, self.job)?;
-        let (opening, dictionary, block) =
-            (format!("{}(", Word(name)), self.dictionary, ROWS_PER_BLOCK * arity);
+        // No name holds a line break once it is printed.
+        let pattern = predicate.atom_text(&vec!["\n".into(); arity]) + ".";
+        let around: Vec<&str> = pattern.split('\n').collect();
+        let (dictionary, block) = (self.dictionary, ROWS_PER_BLOCK * arity);
         for wave in rows.chunks(block * 4 * self.job.workers().threads()) {
-            let print = |rows| Ok(print_facts(&opening, rows, arity, dictionary));
+            let print = |rows| Ok(print_facts(&around, rows, arity, dictionary));
             self.text.extend(self.job.map(wave.chunks(block).collect(), print)?);
             self.flush()?;
         }
@@ -155,17 +155,19 @@ impl Dump<'_> {
     }
 }
 
-fn print_facts(opening: &str, rows: &[Id], arity: usize, dictionary: &Dictionary) -> String {
+/// `around` is the text before each value, and after the last.
+fn print_facts(around: &[&str], rows: &[Id], arity: usize, dictionary: &Dictionary) -> String {
     let mut text = String::new();
     for row in rows.chunks_exact(arity) {
         for (column, &id) in row.iter().enumerate() {
-            text.push_str(if column == 0 { opening } else { ", " });
+            text.push_str(around[column]);
             match id.as_inline() {
                 Some(number) => text.push_str(itoa::Buffer::new().format(number)),
                 None => _ = write!(text, "{}", dictionary.value(id)),
             }
         }
-        text.push_str(").\n");
+        text.push_str(around[arity]);
+        text.push('\n');
     }
     text
 }

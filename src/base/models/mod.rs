@@ -77,10 +77,11 @@ impl State {
         for statement in syntax::statements(&source) {
             let statement = statement?;
             let place = Place::new(&source, statement.span);
-            let StatementKind::Rule(rule) = &statement.kind else {
-                return Err(crate::program::unsupported("`rough`", place));
+            let added = match &statement.kind {
+                StatementKind::Rule(rule) => self.catalog.add_rule(rule, &place)?,
+                StatementKind::Rough(rough) => self.catalog.add_rough(rough, &place)?,
+                _ => return Err(crate::program::unsupported("this statement in a model", place)),
             };
-            let added = self.catalog.add_rule(rule, &place)?;
             self.hold_rule(&Owner::Nobody, &added);
             clauses.push(added.clause);
         }

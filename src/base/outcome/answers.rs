@@ -5,6 +5,7 @@ use crate::base::typed;
 use crate::engine::FewRows;
 use crate::error::{Code, Error, Result};
 use crate::files;
+use crate::reason::Approximation;
 use crate::value::{Dictionary, Id, Value};
 use arcstr::ArcStr;
 use serde::Deserialize;
@@ -26,11 +27,17 @@ pub struct Answers {
     /// Flat rows. A row of no columns is one id.
     ids: Vec<Id>,
     dictionary: Arc<Dictionary>,
+    /// What a terminal draws for `truth … over`.
+    pub(crate) cells: Option<Arc<Approximation>>,
 }
 
 impl Answers {
     pub(crate) fn new(columns: Vec<ArcStr>, ids: Vec<Id>, dictionary: Arc<Dictionary>) -> Answers {
-        Answers { columns, ids, dictionary }
+        Answers { columns, ids, dictionary, cells: None }
+    }
+
+    pub(crate) fn showing(self, cells: Approximation) -> Answers {
+        Answers { cells: Some(Arc::new(cells)), ..self }
     }
 
     pub(crate) fn last_of(outcomes: Vec<Outcome>) -> Result<Answers> {

@@ -1,4 +1,5 @@
 use super::count;
+use crate::program::plain::Title;
 use crate::value::Word;
 use std::fmt;
 
@@ -72,21 +73,21 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let facts = |number: &usize| count(*number, "fact");
         match self {
-            Change::Stated { relation, added: 0 } => write!(f, "nothing new in {}", Word(relation)),
-            Change::Stated { relation, added } => write!(f, "added {} to {}", facts(added), Word(relation)),
+            Change::Stated { relation, added: 0 } => write!(f, "nothing new in {}", Title(relation)),
+            Change::Stated { relation, added } => write!(f, "added {} to {}", facts(added), Title(relation)),
             Change::Retracted { relation, removed } => {
-                write!(f, "retracted {} from {}", facts(removed), Word(relation))
+                write!(f, "retracted {} from {}", facts(removed), Title(relation))
             }
             Change::RuleAdded { label } => write!(f, "added rule @{label}"),
             Change::RuleReplaced { label } => write!(f, "replaced rule @{label}"),
             Change::RuleKept { label } => write!(f, "rule @{label} says that already"),
             Change::RuleRetracted { label } => write!(f, "retracted rule @{label}"),
-            Change::Declared { relation } => write!(f, "declared {}", Word(relation)),
+            Change::Declared { relation } => write!(f, "declared {}", Title(relation)),
             Change::Imported { relation, path, facts: number } => {
-                write!(f, "imported {} into {} from {path}", facts(number), Word(relation))
+                write!(f, "imported {} into {} from {path}", facts(number), Title(relation))
             }
             Change::Exported { relation, path, facts: number } => {
-                write!(f, "exported {} of {} to {path}", facts(number), Word(relation))
+                write!(f, "exported {} of {} to {path}", facts(number), Title(relation))
             }
             Change::Loaded { source, facts: number, rules } => {
                 write!(f, "loaded {source}: {} and {}", facts(number), count(*rules, "rule"))

@@ -6,9 +6,9 @@ use crate::base::state::{Owner, Released};
 use crate::engine::Relation;
 use crate::error::{Code, Error, Place, Result, Span};
 use crate::job::Job;
-use crate::program::{self, Added, Catalog, Column, Pick, relation_name};
+use crate::program::{self, Added, Catalog, Column, Pick, plain::Title, relation_name};
 use crate::syntax::ast::{self, Expr, Name, RelationName};
-use crate::value::{Id, Word};
+use crate::value::Id;
 use arcstr::ArcStr;
 use indexmap::IndexMap;
 
@@ -70,7 +70,7 @@ impl Runner<'_> {
         place: &Place,
         job: &Job,
     ) -> Result<()> {
-        let name = relation_name(relation, self.source())?;
+        let name = &relation_name(relation);
         self.work.state.declare(
             &self.frame.owner,
             name,
@@ -117,7 +117,7 @@ impl Runner<'_> {
             let all = state.database.relation(&state.catalog.readable(&relation, place)?, arity, job)?;
             let derived = pick_among(all)?.sorted(&[], Some(1), state.dictionary(), job)?;
             if !derived.is_empty() {
-                let (fact, word) = (state.fact_text(&relation, arity, &derived), Word(&relation));
+                let (fact, word) = (state.fact_text(&relation, arity, &derived), Title(&relation));
                 return Err(Error::new(
                     Code::NotStated,
                     format!("`{fact}` is only derived, so it cannot be retracted"),
@@ -138,9 +138,9 @@ impl Runner<'_> {
     }
 
     pub(super) fn drop_relation(&mut self, relation: &RelationName, place: &Place, job: &Job) -> Result<()> {
-        let (name, before) = (relation_name(relation, self.source())?, self.work.state.clone());
+        let (name, before) = (&relation_name(relation), self.work.state.clone());
         let items = self.work.state.drop_with_parts(name, place)?;
         let removed = Released::new(before, items).removed(&self.work.state, job)?;
-        self.confirm(|| Change::Dropped { name: Word(name).to_string(), removed })
+        self.confirm(|| Change::Dropped { name: Title(name).to_string(), removed })
     }
 }

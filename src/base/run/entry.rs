@@ -45,7 +45,16 @@ impl Entry {
         let asks = |kind| {
             matches!(
                 kind,
-                Query(_) | Show(_) | Why(_) | WhyNot(_) | Watch(_) | Unwatch(_) | Export { .. } | Test { .. }
+                Query(_)
+                    | Show(_)
+                    | Why(_)
+                    | WhyNot(_)
+                    | Truth { .. }
+                    | Abduce { .. }
+                    | Watch(_)
+                    | Unwatch(_)
+                    | Export { .. }
+                    | Test { .. }
             )
         };
         !self.text.names.iter().any(|name| state.ledger.owns_anything(name))

@@ -10,19 +10,30 @@ use crate::reason::{Explainer, Pattern};
 use crate::syntax::ast::Expr;
 
 impl Runner<'_> {
-    /// An atom with variables stands for the first fact that fits it.
-    pub(super) fn why(&mut self, atom: &Expr, place: &Place, job: &Job) -> Result<()> {
-        let (goal, first) = self.first_fact(atom, place, job)?;
-        let proof = match first {
-            Some(fact) => self.explainer(&goal, job).why(fact)?,
-            None if self.faults.is_some() => return Ok(()),
-            None => {
-                return Err(Error::new(Code::NoProof, format!("`{atom}` does not hold, so it has no proof"))
-                    .at(self.place_of(atom), "does not hold")
-                    .with_help(format!("to see what is missing, ask `why not {atom}.`")));
-            }
+    /// An atom with variables stands for the first fact that fits it. What chaining does not give is left to
+    /// the cases.
+    pub(super) fn why(&mut self, asked: &Expr, place: &Place, job: &Job) -> Result<()> {
+        let (proof, hint) = if asked.is_law() {
+            (
+                self.why_true(asked, place, job)?,
+                format!("`truth {asked}.` tells whether it is false or unknown"),
+            )
+        } else {
+            let proof = match self.first_fact(asked, place, job)? {
+                (goal, Some(fact)) => Some(self.explainer(&goal, job).why(fact)?),
+                _ => self
+                    .why_true(asked, place, job)
+                    .or_else(|it| if it.code() == Code::Unbound { Ok(None) } else { Err(it) })?,
+            };
+            (proof, format!("to see what is missing, ask `why not {asked}.`"))
         };
-        self.give(Outcome::Proof(proof))
+        match proof {
+            Some(proof) => self.give(Outcome::Proof(proof)),
+            None if self.faults.is_some() => Ok(()),
+            None => Err(Error::new(Code::NoProof, format!("`{asked}` does not hold, so it has no proof"))
+                .at(self.place_of(asked), "does not hold")
+                .with_help(hint)),
+        }
     }
 
     pub(super) fn why_not(&mut self, atom: &Expr, place: &Place, job: &Job) -> Result<()> {

@@ -57,7 +57,7 @@ impl Runner<'_> {
         job: &Job,
     ) -> Result<()> {
         self.compile()?;
-        let (name, state) = (relation_name(relation, self.source())?, &self.work.state);
+        let (name, state) = (&relation_name(relation), &self.work.state);
         let place = Place::new(self.source(), relation.name.span);
         let (schema, predicate) = (state.catalog.schema(name), state.catalog.readable(name, &place)?);
         let arity = schema.map_or(1, |schema| schema.arity);

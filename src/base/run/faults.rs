@@ -1,4 +1,4 @@
-//! Checking statements without running them: data is read, but nothing is derived, written or committed.
+//! Checking statements without running them: data is read, but nothing is written or committed, and only what the laws need is derived.
 
 use super::{Entry, Runner, Work};
 use crate::base::kb::Context;
@@ -15,6 +15,8 @@ pub(super) struct Faults {
     has_gaps: bool,
     /// Whether a file that is missing might have been written by then.
     pub skipped_export: bool,
+    /// Whether the facts may differ from those that a run would leave.
+    pub skipped_change: bool,
 }
 
 impl Faults {
@@ -66,5 +68,24 @@ pub fn check(state: State, entries: &[Entry], context: &Context, listener: &mut 
             }
         }
     }
+    if faults.found.is_empty() && !faults.has_gaps {
+        work.state.compile()?;
+        work.state
+            .catalog
+            .review()
+            .into_iter()
+            .try_for_each(|warning| listener.receive(Outcome::Warning(warning)))?;
+        if !faults.skipped_change {
+            faults.extend(contradiction(&work.state, context)?);
+        }
+    }
     faults.found.into_values().reduce(Error::and).map_or(Ok(()), Err)
+}
+
+/// Only a run meets the other faults that the search for one may.
+fn contradiction(state: &State, context: &Context) -> Result<Option<Error>> {
+    match state.knowledge(&context.job()).require_consistent() {
+        Err(error) if error.code().is_interruption() => Err(error),
+        outcome => Ok(outcome.err().filter(|error| error.code() == Code::Contradiction)),
+    }
 }

@@ -14,7 +14,7 @@ use arcstr::ArcStr;
 
 impl Runner<'_> {
     pub(super) fn import(&mut self, import: &ast::Import, place: &Place, job: &Job) -> Result<()> {
-        let (name, path) = (relation_name(&import.relation, self.source())?, self.path(&import.path)?);
+        let (name, path) = (&relation_name(&import.relation), self.path(&import.path)?);
         let shape = match import.layout {
             Layout::Facts => Shape::Facts,
             Layout::Table => Shape::Table,

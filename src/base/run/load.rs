@@ -11,7 +11,12 @@ use crate::job::Job;
 use crate::syntax::{self, ast::Expr, ast::Name};
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
-pub const LIBRARIES: [(&str, &str); 1] = [("graph", include_str!("../../../kb/graph.kb"))];
+pub const LIBRARIES: [(&str, &str); 3] = [
+    ("expansion", include_str!("../../../kb/expansion.kb")),
+    // The calculus comes into force by itself.
+    ("inclusion", ""),
+    ("graph", include_str!("../../../kb/graph.kb")),
+];
 const MAX_INCLUDE_DEPTH: usize = 64;
 /// Shorter text is read to its end before any of it runs. Longer text would take too much room as trees.
 const STREAMED_FROM: usize = 1 << 20;

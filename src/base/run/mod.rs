@@ -1,6 +1,7 @@
 //! Runs statements, in order, on a private copy of the state.
 
 mod change;
+mod common;
 mod entry;
 mod explain;
 mod export;
@@ -10,6 +11,7 @@ mod learn;
 mod load;
 mod owner;
 mod question;
+mod reasoning;
 mod watch;
 
 pub use entry::{Entry, read_source, read_text};
@@ -25,7 +27,7 @@ use super::outcome::{Change, Listener, Outcome};
 use super::state::State;
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::job::Job;
-use crate::program::{self, unsupported};
+use crate::program;
 use crate::syntax::ast::{Expr, Setting, Statement, StatementKind};
 use crate::value::Value;
 use arcstr::ArcStr;
@@ -127,13 +129,22 @@ impl<'a> Runner<'a> {
     fn statement(&mut self, statement: &Statement, place: &Place, job: &Job) -> Result<()> {
         use StatementKind::*;
         job.check()?;
-        if let (Some(origin), Rule(_) | Constraint { .. }) = (self.frame.origin.take(), &statement.kind) {
+        if let (Some(origin), Rule(_) | Constraint { .. } | Law { .. } | Rough(_)) =
+            (self.frame.origin.take(), &statement.kind)
+        {
             return self.clause_at(&origin, place, job);
         }
         job.monitor().begin(format!("running {place}"));
         self.warn_of(statement)?;
+        if let (Some(faults), Insert { .. } | Retract { .. }) = (&mut self.faults, &statement.kind) {
+            faults.skipped_change = true;
+        }
         match &statement.kind {
-            Query(_) | Show(_) | Why(_) | WhyNot(_) if !self.listener.wants_results() => Ok(()),
+            Query(_) | Show(_) | Why(_) | WhyNot(_) | Truth { .. } | Abduce { .. }
+                if !self.listener.wants_results() =>
+            {
+                Ok(())
+            }
             Query(query) => self.query(query, place, job),
             Why(atom) => self.why(atom, place, job),
             WhyNot(atom) => self.why_not(atom, place, job),
@@ -158,17 +169,23 @@ impl<'a> Runner<'a> {
             Begin => self.begin(place),
             Commit => self.commit(place, job),
             Rollback => self.rollback(place),
-            Law { .. } => Err(unsupported("a law", place.clone())),
+            Law { label, formula } => {
+                self.add_clause(|catalog| catalog.add_law(label.as_ref(), formula, place))
+            }
+            Rough(rough) => self.add_clause(|catalog| catalog.add_rough(rough, place)),
             Owner { owner, options } => self.owner(owner, options),
+            Learn(learn)
+                if learn.class.is_none() && learn.method.as_ref().is_some_and(|it| it.text == "common") =>
+            {
+                self.learn_common_language(learn, place, job)
+            }
             Learn(learn) => self.learn(learn, place, job),
             Apply { model, table, result } => self.apply([model, table, result], place, job),
             Test { model, table, options } => self.test(model, table.as_ref(), options, job),
             Revise { model, options } => self.revise(model, options, job),
-            Truth { .. } | Abduce { .. } | Rough(_) => {
-                let mut words = place.text().split(|c: char| !c.is_alphanumeric() && c != '@' && c != '_');
-                let keyword = words.find(|word| word.starts_with(char::is_alphabetic)).unwrap_or_default();
-                Err(unsupported(&format!("`{keyword}`"), place.clone()))
-            }
+            Truth { formula, cut: None } => self.truth(formula, place, job),
+            Truth { formula, cut: Some(cut) } => self.truth_over(formula, cut, place, job),
+            Abduce { goal, from } => self.abduce(goal, from, place, job),
         }
     }
 

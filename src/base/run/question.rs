@@ -7,7 +7,7 @@ use crate::engine::reference::{self, Faults};
 use crate::engine::{Database, Relation};
 use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
-use crate::program::plain::{Predicate, Query};
+use crate::program::plain::{Predicate, Query, Title};
 use crate::program::{Schema, relation_name};
 use crate::syntax::ast::{self, RelationName};
 use crate::value::{Brief, Value};
@@ -67,6 +67,7 @@ pub fn verify(
 impl Runner<'_> {
     pub(super) fn query(&mut self, query: &ast::Query, place: &Place, job: &Job) -> Result<()> {
         self.compile()?;
+        self.work.state.require_counter_examples()?;
         let query = self.work.state.catalog.query(query, place, &self.parameter())?;
         self.warn_of_kinds(Some(&query))?;
         let state = &self.work.state;
@@ -115,8 +116,9 @@ impl Runner<'_> {
         let outcome = match relation {
             Some(relation) => Outcome::Source(self.source_of(relation, job)?),
             None => {
-                let schemas = self.work.state.catalog.relations();
-                Outcome::Relations(schemas.into_iter().map(|schema| self.summary(schema)).collect())
+                let catalog = &self.work.state.catalog;
+                let summary = |name| Some(self.summary(&name, catalog.schema(&name)?));
+                Outcome::Relations(catalog.listed().into_iter().filter_map(summary).collect())
             }
         };
         self.give(outcome)
@@ -126,19 +128,19 @@ impl Runner<'_> {
         if self.faults.is_none() { self.listener.receive(result) } else { Ok(()) }
     }
 
-    fn summary(&self, schema: &Schema) -> RelationSummary {
+    fn summary(&self, name: &ArcStr, schema: &Schema) -> RelationSummary {
         RelationSummary {
-            name: schema.name.to_string(),
+            name: name.to_string(),
             arity: schema.arity,
             columns: schema.column_names().map(ArcStr::to_string).collect(),
-            facts: self.work.state.stated(&schema.name).map_or(0, Relation::len),
-            rules: self.work.state.catalog.rules_of(&schema.name).count(),
+            facts: self.work.state.stated(name).map_or(0, Relation::len),
+            rules: self.work.state.catalog.written_rules(name).count(),
         }
     }
 
     /// The declaration, the rules and the facts. Those that were imported are only counted.
     fn source_of(&self, relation: &RelationName, job: &Job) -> Result<String> {
-        let (name, state) = (relation_name(relation, self.source())?, &self.work.state);
+        let (name, state) = (&relation_name(relation), &self.work.state);
         let arity = state.catalog.known(name, &Place::new(self.source(), relation.name.span))?.unwrap_or(1);
         let (mut text, mut written) = (state.source_with_parts(name), Relation::empty(arity));
         for (owner, share) in state.ledger.shares_of(name).filter(|(_, share)| !share.is_empty()) {
@@ -161,10 +163,6 @@ impl Runner<'_> {
             text += &state.fact_text(name, arity, row);
             text += ".\n";
         }
-        Ok(if text.is_empty() {
-            format!("% {} has no facts or rules\n", crate::value::Word(name))
-        } else {
-            text
-        })
+        Ok(if text.is_empty() { format!("% {} has no facts or rules\n", Title(name)) } else { text })
     }
 }

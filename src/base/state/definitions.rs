@@ -4,7 +4,7 @@ use super::{Item, Owner, State};
 use crate::engine::Relation;
 use crate::error::{Place, Result};
 use crate::job::Job;
-use crate::program::{Added, Change, Clause, Column, plain::Predicate};
+use crate::program::{Added, Change, Clause, Column, plain::Predicate, plain::name};
 use arcstr::ArcStr;
 
 impl State {
@@ -21,7 +21,7 @@ impl State {
             }
         }
         self.ledger.hold(owner, &item);
-        if let Some(head) = added.clause.relation().filter(|_| !matches!(added.change, Change::Same)) {
+        for head in added.clause.relations().filter(|_| !matches!(added.change, Change::Same)) {
             self.ledger.touch(&Item::Facts(head.clone()));
         }
     }
@@ -41,7 +41,8 @@ impl State {
         place: &Place,
         job: &Job,
     ) -> Result<()> {
-        let item = Item::Declaration(name.clone());
+        let signs = name::both(name);
+        let (name, item) = (&signs[0], Item::Declaration(signs[0].clone()));
         let old = self.catalog.schema(name).cloned();
         if self.catalog.declare(name, columns, place)? {
             self.ledger.forget(&item);
@@ -51,7 +52,10 @@ impl State {
             {
                 self.ledger.forget(&Item::Header(name.clone()));
             }
-            self.stated(name).map_or(Ok(()), |facts| self.check_types(name, facts, job))?;
+            signs
+                .iter()
+                .filter_map(|name| self.stated(name))
+                .try_for_each(|facts| self.check_types(name, facts, job))?;
         }
         self.ledger.hold(owner, &item);
         Ok(())
@@ -68,22 +72,23 @@ impl State {
         if self.catalog.schema(name).is_none_or(|schema| schema.columns.is_none()) {
             self.catalog.declare(name, untyped(names), place)?;
         }
-        self.ledger.hold(owner, &Item::Header(name.clone()));
+        self.ledger.hold(owner, &Item::Header(name::positive(name).into()));
         Ok(())
     }
 
     /// Takes a relation and its rules from every owner, unless others depend on it.
     pub fn drop_relation(&mut self, name: &ArcStr, place: &Place) -> Result<Vec<Item>> {
         let rules = self.catalog.drop_relation(name, place)?;
-        let mut items =
-            vec![Item::Facts(name.clone()), Item::Declaration(name.clone()), Item::Header(name.clone())];
+        let dropped = &name::both(name)[usize::from(name::is_denied(name))..];
+        let mut items: Vec<_> = dropped.iter().cloned().map(Item::Facts).collect();
+        let owners: Vec<_> = items.iter().flat_map(|facts| self.ledger.holders_of(facts)).cloned().collect();
+        items.extend([Item::Declaration(name.clone()), Item::Header(name.clone())]);
         items.extend(rules.iter().map(|rule| Item::Rule(rule.label.clone())));
-        let owners: Vec<_> = self.ledger.holders_of(&items[0]).cloned().collect();
         items.iter().for_each(|item| self.ledger.forget(item));
         for data in owners.into_iter().filter(|owner| matches!(owner, Owner::Data { .. })) {
             self.ledger.forget(&Item::Source(data));
         }
-        self.database.remove_stated(&Predicate::named(name));
+        dropped.iter().for_each(|name| _ = self.database.remove_stated(&Predicate::named(name)));
         Ok(items)
     }
 
@@ -91,7 +96,7 @@ impl State {
     pub(super) fn release_rule(&mut self, label: &str) -> Result<()> {
         let Some(clause) = self.catalog.clause(label).cloned() else { return Ok(()) };
         self.catalog.remove(label, &clause.place)?;
-        if let Some(head) = clause.relation() {
+        for head in clause.relations() {
             self.ledger.touch(&Item::Facts(head.clone()));
             self.settle(head);
         }
@@ -116,7 +121,7 @@ impl State {
 
     /// Forgets a relation of which nothing is held.
     pub(super) fn settle(&mut self, name: &ArcStr) {
-        if !self.ledger.is_held(&Item::Facts(name.clone())) {
+        if !name::both(name).into_iter().any(|name| self.ledger.is_held(&Item::Facts(name))) {
             self.catalog.forget_if_unused(name);
         }
     }
@@ -124,11 +129,11 @@ impl State {
     /// Its holders get an empty share instead, which keeps the relation known.
     fn forget_rule(&mut self, clause: &Clause) {
         let item = Item::Rule(clause.label.clone());
-        if let Some(schema) = clause.relation().and_then(|head| self.catalog.schema(head)) {
-            self.ledger.touch(&Item::Facts(schema.name.clone()));
+        for (head, schema) in clause.relations().filter_map(|head| Some((head, self.catalog.schema(head)?))) {
+            self.ledger.touch(&Item::Facts(head.clone()));
             for holder in self.ledger.clone().holders_of(&item) {
-                if self.ledger.share(&schema.name, holder).is_none_or(Relation::is_empty) {
-                    self.ledger.set_share(&schema.name, holder, Relation::empty(schema.arity));
+                if self.ledger.share(head, holder).is_none_or(Relation::is_empty) {
+                    self.ledger.set_share(head, holder, Relation::empty(schema.arity));
                 }
             }
         }

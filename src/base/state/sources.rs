@@ -60,7 +60,7 @@ impl Released {
                 Item::Rule(label) => {
                     let Some(clause) = self.before.catalog.clause(label) else { continue };
                     removed.rules.extend((!now.catalog.has_like(clause)).then(|| label.to_string()));
-                    relations.extend(clause.relation());
+                    relations.extend(clause.relations());
                 }
                 Item::Declaration(name) | Item::Header(name) => _ = relations.insert(name),
                 Item::Source(_) | Item::Model(..) => {}

@@ -134,6 +134,7 @@ impl<'a> Deserializer<'a> for Cell<'a> {
         match (&self.0, &*self.0) {
             (_, Value::Null) => visitor.visit_unit(),
             (_, Value::Bool(value)) => visitor.visit_bool(*value),
+            (_, Value::Formula(formula)) => visitor.visit_string(formula.to_string()),
             (_, Value::Number(number)) => visit_number(number, visitor),
             (Cow::Borrowed(Value::Text(text)), _) => visitor.visit_borrowed_str(text),
             (Cow::Borrowed(Value::List(items)), _) => {

@@ -213,6 +213,7 @@ impl Serialize for Value {
             Value::Null => serializer.serialize_unit(),
             Value::Bool(value) => serializer.serialize_bool(*value),
             Value::Text(text) => serializer.serialize_str(text),
+            Value::Formula(formula) => serializer.collect_map([("formula", formula.to_string())]),
             Value::List(items) => serializer.collect_seq(items.iter()),
             Value::Number(number) if let Some(small) = number.as_i64() => serializer.serialize_i64(small),
             Value::Number(number) => {

@@ -4,6 +4,7 @@ mod diagnostic;
 mod explanation;
 mod profile;
 mod progress;
+mod regions;
 mod results;
 mod table;
 pub mod text;

@@ -1,6 +1,6 @@
 //! Each kind of result, in each format.
 
-use super::{explanation, table, text::harmless, watch};
+use super::{explanation, regions, table, text::harmless, watch};
 use crate::base::{Outcome, RelationSummary, count};
 use crate::files::{self, Rows};
 use crate::value::{Dictionary, Value};
@@ -29,6 +29,14 @@ pub fn write(
     screen: Option<usize>,
 ) -> io::Result<()> {
     match (outcome, format) {
+        (Outcome::Answers(answers), Format::Table)
+            if let (Some(cells), Some(screen)) = (&answers.cells, screen) =>
+        {
+            regions::write(out, cells, screen)
+        }
+        (Outcome::Answers(answers), Format::Table) if answers.columns().eq(["truth"]) => {
+            answers.rows().read::<&str>().flatten().try_for_each(|word| writeln!(out, "{word}"))
+        }
         (Outcome::Answers(answers), _) => write_rows(out, answers.for_writing(), format, screen),
         (Outcome::Source(text), Format::Json) => {
             writeln!(out, r#"{{"kind": "source", "text": {}}}"#, json(text)?)

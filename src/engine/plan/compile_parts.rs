@@ -149,6 +149,10 @@ impl Compiler<'_> {
                 Shape::Bind(self.var(*var))
             }
             Pattern::Term(term) => Shape::Known(self.term(term)),
+            Pattern::Formula(connective, operands) => Shape::Formula(
+                *connective,
+                operands.iter().map(|operand| self.shape(operand, bound)).collect(),
+            ),
             Pattern::List { items, tail } => Shape::List {
                 items: items.iter().map(|item| self.shape(item, bound)).collect(),
                 tail: tail.clone().map(|tail| Box::new(self.shape(&Pattern::Term(tail), bound))),

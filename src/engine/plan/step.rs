@@ -2,7 +2,7 @@
 
 use crate::engine::relation::Order;
 use crate::program::plain::{Part, Predicate, Term, Var};
-use crate::value::{Aggregator, Comparison, Function, Id};
+use crate::value::{Aggregator, Comparison, Connective, Function, Id};
 use arcstr::ArcStr;
 use std::sync::Arc;
 
@@ -125,6 +125,7 @@ pub enum Shape {
     Bind(Reg),
     Known(Reg),
     List { items: Vec<Shape>, tail: Option<Box<Shape>> },
+    Formula(Connective, Vec<Shape>),
 }
 
 pub enum Items {

@@ -17,6 +17,14 @@ pub struct Fact {
     pub row: Row,
 }
 
+impl Fact {
+    /// As source.
+    pub fn text(&self, dictionary: &Dictionary) -> String {
+        let values: Vec<String> = self.row.iter().map(|&id| dictionary.value(id).to_string()).collect();
+        self.predicate.atom_text(&values)
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Binding(SmallVec<[Option<Id>; 4]>);
 

@@ -111,6 +111,12 @@ impl<'a> Binding<'a> {
     fn take_apart(self, pattern: &Pattern, value: &Value) -> Option<Self> {
         match (pattern, value) {
             (Pattern::Term(term), _) => self.unify(term, value),
+            (Pattern::Formula(connective, operands), Value::Formula(formula))
+                if *connective == formula.connective() && operands.len() == formula.operands().len() =>
+            {
+                let mut pairs = operands.iter().zip(formula.operands().iter());
+                pairs.try_fold(self, |binding, (operand, value)| binding.take_apart(operand, value))
+            }
             (Pattern::List { items, tail }, Value::List(values)) => {
                 let (firsts, rest) = values.split_at_checked(items.len())?;
                 let binding = match tail {
@@ -130,9 +136,13 @@ impl<'a> Binding<'a> {
         let (items, tail) = match pattern {
             Pattern::Term(term) => return Ok(Some(self.value(term))),
             Pattern::List { items, tail } => (items, tail),
+            Pattern::Formula(_, operands) => (operands, &None),
         };
         let built: Option<Vec<_>> = items.iter().map(|item| self.build(item)).collect::<Result<_, _>>()?;
         let Some(mut values) = built else { return Ok(None) };
+        if let Pattern::Formula(connective, _) = pattern {
+            return connective.build(values);
+        }
         match tail.as_ref().map(|tail| self.value(tail)) {
             Some(Value::List(rest)) => values.extend_from_slice(&rest),
             Some(_) => return Ok(None),

@@ -12,7 +12,7 @@ pub use faults::Faults;
 use super::Database;
 use crate::error::Result;
 use crate::job::Job;
-use crate::program::plain::{Predicate, Query};
+use crate::program::plain::{Predicate, Query, Role};
 use crate::value::Value;
 use foldhash::HashMap;
 use std::cell::Cell;
@@ -84,7 +84,8 @@ impl<'a> Evaluator<'a> {
 
     fn stated(&self, predicate: &Predicate) -> Result<Vec<Row>> {
         let mut stated = Vec::new();
-        if let Some(relation) = self.database.stated(predicate) {
+        let role = if predicate.role == Role::Stated { Role::Named } else { predicate.role };
+        if let Some(relation) = self.database.stated(&Predicate { role, ..predicate.clone() }) {
             let mut rows = relation.rows();
             while let Some(row) = rows.next_row() {
                 self.step()?;

@@ -6,7 +6,7 @@ use crate::job::{Cancel, Job, Limits, Resources, Workers};
 use crate::value::{Dictionary, Id, Kind};
 use parking_lot::Mutex;
 
-const KINDS: [Kind; 5] = [Kind::Null, Kind::Bool, Kind::Number, Kind::Text, Kind::List];
+const KINDS: [Kind; 6] = [Kind::Null, Kind::Bool, Kind::Number, Kind::Text, Kind::List, Kind::Formula];
 
 /// A set of kinds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -116,7 +116,15 @@ impl<'a, S: Sink> Machine<'a, S> {
                     && head.iter().zip(items).all(|(value, item)| self.fits(value, item))
                     && fits_tail(self)
             }
-            (Shape::List { .. }, _) => false,
+            (Shape::Formula(connective, operands), Value::Formula(formula)) => {
+                (*connective, operands.len()) == (formula.connective(), formula.operands().len())
+                    && formula
+                        .operands()
+                        .iter()
+                        .zip(operands)
+                        .all(|(value, operand)| self.fits(value, operand))
+            }
+            (Shape::List { .. } | Shape::Formula(..), _) => false,
         }
     }
 
@@ -136,10 +144,14 @@ impl<'a, S: Sink> Machine<'a, S> {
                 return Ok(Some(self.context.dictionary.value(self.registers[register]).into_owned()));
             }
             Shape::List { items, tail } => (items, tail),
+            Shape::Formula(_, operands) => (operands, &None),
         };
         let items =
             items.iter().map(|item| self.build(item)).collect::<Result<Option<Vec<Value>>, Fault>>()?;
         let Some(mut items) = items else { return Ok(None) };
+        if let Shape::Formula(connective, _) = shape {
+            return connective.build(items);
+        }
         match tail.as_ref().map(|tail| self.build(tail)).transpose()? {
             Some(Some(Value::List(tail))) => items.extend_from_slice(&tail),
             Some(_) => return Ok(None),

@@ -49,7 +49,7 @@ impl<'a> Delimited<'a> {
                 return Ok(());
             }
             Value::List(items) if items.is_empty() => out.extend(b"[ ]"),
-            Value::List(_) => {
+            Value::List(_) | Value::Formula(_) => {
                 write_json_value(out, value)?;
                 out.insert(start + 1, b' ');
                 out.insert(out.len() - 1, b' ');

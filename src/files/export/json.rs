@@ -70,6 +70,9 @@ pub fn write_json_value<W: Write + ?Sized>(out: &mut W, value: &Value) -> io::Re
     match value {
         Value::Null | Value::Bool(_) | Value::Number(_) => write!(out, "{value}"),
         Value::Text(text) => Ok(serde_json::to_writer(out, text.as_str())?),
+        Value::Formula(formula) => {
+            write!(out, r#"{{"formula": {}}}"#, serde_json::to_string(&formula.to_string())?)
+        }
         Value::List(items) => {
             out.write_all(b"[")?;
             for (at, item) in items.iter().enumerate() {

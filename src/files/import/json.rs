@@ -3,6 +3,7 @@
 use super::flaw::{Flaw, shown};
 use crate::error::Error;
 use crate::job::Job;
+use crate::program::read_formula;
 use crate::value::{List, Number, Value};
 use serde::de::{Deserializer as _, MapAccess, SeqAccess, Visitor};
 use serde_json::Deserializer;
@@ -101,6 +102,14 @@ impl<'a> Json<'a> {
                     .map(Value::List)
                     .map_err(|_| Flaw::new(self.offset(raw), "this list is too long", help))
             }
+            Node::Object(members)
+                if let [(key, text)] = &members[..]
+                    && let (Node::Scalar(Value::Text(text)), "formula") =
+                        (self.open(text, depth + 1)?, &**key)
+                    && let Some(formula) = read_formula(&text) =>
+            {
+                Ok(formula)
+            }
             Node::Object(_) => {
                 Err(Flaw::new(self.offset(raw), "an object cannot be the value of a column", help))
             }
@@ -108,9 +117,9 @@ impl<'a> Json<'a> {
     }
 }
 
-/// The list that a cell spells as a JSON array.
+/// The list that a cell spells as a JSON array, or the formula that it spells as an object.
 pub(super) fn list(cell: &str) -> Option<Value> {
-    let raw = serde_json::from_str(cell.starts_with('[').then_some(cell)?).ok()?;
+    let raw = serde_json::from_str(cell.starts_with(['[', '{']).then_some(cell)?).ok()?;
     Json { text: cell, job: None, stop: Cell::new(None) }.value(raw, 0).ok()
 }
 

@@ -4,6 +4,7 @@ use super::{Catalog, labels};
 use crate::error::{Code, Error, Place, Result, closest};
 use crate::program::Clause;
 use crate::program::atom::Written;
+use crate::program::clause::{Form, Step};
 use crate::program::plain::Predicate;
 use crate::syntax::ast::{self, Expr, Name};
 use crate::value::Word;
@@ -32,12 +33,27 @@ pub enum Change {
 impl Catalog {
     /// `place` is the whole statement.
     pub fn add_rule(&mut self, rule: &ast::Rule, place: &Place) -> Result<Added> {
-        self.add(rule.label.as_ref(), rule.fallback, Some(&rule.head), rule.body.as_ref(), place)
+        let clause = Clause::rule(rule, place);
+        clause
+            .head
+            .iter()
+            .try_for_each(|head| Written::expect(head, "the head of a rule", &place.source).map(drop))?;
+        self.add(rule.label.as_ref(), clause)
     }
 
     /// `place` is the whole statement.
     pub fn add_constraint(&mut self, label: Option<&Name>, body: &Expr, place: &Place) -> Result<Added> {
-        self.add(label, false, None, Some(body), place)
+        self.add(label, Clause::constraint(label, body, place))
+    }
+
+    /// `place` is the whole statement.
+    pub fn add_law(&mut self, label: Option<&Name>, formula: &Expr, place: &Place) -> Result<Added> {
+        self.add(label, Clause::law(label, formula, place, &self.names)?)
+    }
+
+    /// `place` is the whole statement.
+    pub fn add_rough(&mut self, rough: &ast::Rough, place: &Place) -> Result<Added> {
+        self.add(rough.label.as_ref(), Clause::rough(rough, place, &self.names)?)
     }
 
     /// Removes a rule or a constraint. Its relation stays known.
@@ -88,18 +104,8 @@ impl Catalog {
         self.clauses_of(&Predicate::named(name))
     }
 
-    fn add(
-        &mut self,
-        given: Option<&Name>,
-        fallback: bool,
-        head: Option<&Expr>,
-        body: Option<&Expr>,
-        place: &Place,
-    ) -> Result<Added> {
-        let atom = head.map(|head| Written::expect(head, "the head of a rule", &place.source)).transpose()?;
-        let stem = labels::stem(atom.map(|atom| atom.name));
-        let mut clause =
-            Clause::new(ArcStr::new(), given, fallback, head.cloned(), body.cloned(), place.clone());
+    fn add(&mut self, given: Option<&Name>, mut clause: Clause) -> Result<Added> {
+        let (stem, place) = (&*labels::stem(&clause).to_owned(), &clause.place.clone());
         let twins = self.shapes.get(&clause.shape).cloned().unwrap_or_default();
         let label = match given.map(|name| &name.text).or(twins.get_min()) {
             Some(label) => label.clone(),
@@ -108,7 +114,9 @@ impl Catalog {
 
         // The rule that gives way no longer fixes the arity.
         let old = self.take(&label);
-        if let Some(Err(error)) = atom.map(|atom| self.note_head(atom, place)) {
+        let before = (clause.relations().count() > 1).then(|| self.clone());
+        if let Err(error) = clause.rules().try_for_each(|(rule, head)| self.note_head(rule, head)) {
+            before.into_iter().for_each(|before| *self = before);
             old.into_iter().for_each(|(position, clause)| self.put(position, clause));
             return Err(error);
         }
@@ -123,53 +131,80 @@ impl Catalog {
             Some((_, old)) if old.shape == clause.shape => Change::Same,
             Some((_, old)) => Change::Replaced(old),
         };
-        clause.label = label;
-        let clause = Arc::new(clause);
+        clause.label = label.clone();
+        let clause = clause.finished(label);
         self.put(position, Arc::clone(&clause));
         Ok(Added { clause, change, absorbed })
     }
 
-    fn note_head(&mut self, head: Written, rule: &Place) -> Result<()> {
-        if head.names_columns() {
-            return head.complete(self.names.schema(head.name), &rule.source).map(drop);
+    fn note_head(&mut self, rule: &Clause, head: Written) -> Result<()> {
+        let (schema, source) = (self.names.schema(head.name), &rule.place.source);
+        let was_premise = matches!(rule.form, Form::Step(Step { can_range: true, .. }));
+        match (was_premise, head.names_columns()) {
+            (true, _) if self.names.is_test(head.name) => Ok(()),
+            (true, true) => head.columns(schema, source).map(drop),
+            (false, true) => head.complete(schema, source).map(drop),
+            (_, false) => self.note_known(head.name, head.arguments.len(), &rule.at(head.span)),
         }
-        self.note_known(head.name, head.arguments.len(), &Place::new(&rule.source, head.span))
     }
 
     pub(super) fn put(&mut self, position: u64, clause: Arc<Clause>) {
-        let label = &clause.label;
         self.next_position = self.next_position.max(position + 1);
-        self.compiled.invalidate(&clause);
-        self.definitions.entry(clause.defines()).or_default().insert(position, Arc::clone(&clause));
-        if clause.head.is_none() {
-            self.constraints.insert(position, Arc::clone(&clause));
+        self.index(position, &clause);
+        if matches!(&clause.form, Form::Rough(rough) if rough.examples.is_some()) {
+            self.exemplified.insert(position, Arc::clone(&clause));
         }
-        self.shapes.entry(clause.shape.clone()).or_default().insert(label.clone());
-        for atom in clause.reads() {
-            self.readers.entry(atom.name.clone()).or_default().insert(label.clone());
-            self.note_if_unknown(atom.name);
-        }
-        self.clauses.insert(label.clone(), (position, clause));
+        self.shapes.entry(clause.shape.clone()).or_default().insert(clause.label.clone());
+        self.clauses.insert(clause.label.clone(), (position, clause));
     }
 
     pub(super) fn take(&mut self, label: &str) -> Option<(u64, Arc<Clause>)> {
         let (position, clause) = self.clauses.remove(label)?;
-        let defined = clause.defines();
-        self.compiled.invalidate(&clause);
         self.labels.release(label);
-        if let Some(siblings) = self.definitions.get_mut(&defined) {
-            siblings.remove(&position);
-            if siblings.is_empty() {
-                self.definitions.remove(&defined);
+        self.unindex(position, &clause);
+        self.exemplified.remove(&position);
+        unlist(&mut self.shapes, &clause.shape, label);
+        Some((position, clause))
+    }
+
+    pub(super) fn index(&mut self, position: u64, clause: &Arc<Clause>) {
+        for (at, unit) in clause.units().enumerate() {
+            self.compiled.invalidate(unit);
+            if unit.has_possibly() {
+                self.compiled.modal.insert(unit.key.clone(), None);
+            }
+            self.units.insert(unit.key.clone(), Arc::clone(unit));
+            self.definitions.entry(unit.defines()).or_default().insert((position, at), Arc::clone(unit));
+            match unit.relation() {
+                Some(head) => self.note_if_denial(head),
+                None => _ = self.constraints.insert(position, Arc::clone(unit)),
+            }
+            for input in unit.inputs() {
+                self.readers.entry(input.clone()).or_default().insert(unit.key.clone());
+                self.note_if_unknown(&input);
             }
         }
+    }
+
+    pub(super) fn unindex(&mut self, position: u64, clause: &Arc<Clause>) {
         self.constraints.remove(&position);
-        unlist(&mut self.shapes, &clause.shape, label);
-        for atom in clause.reads() {
-            unlist(&mut self.readers, atom.name, label);
-            self.note_if_unknown(atom.name);
+        for (at, unit) in clause.units().enumerate() {
+            let defined = unit.defines();
+            self.compiled.invalidate(unit);
+            self.compiled.modal.remove(&unit.key);
+            self.units.remove(&unit.key);
+            if let Some(siblings) = self.definitions.get_mut(&defined) {
+                siblings.remove(&(position, at));
+                if siblings.is_empty() {
+                    self.definitions.remove(&defined);
+                }
+            }
+            self.note_if_denial(&defined.name);
+            for input in unit.inputs() {
+                unlist(&mut self.readers, &input, &unit.key);
+                self.note_if_unknown(&input);
+            }
         }
-        Some((position, clause))
     }
 }
 

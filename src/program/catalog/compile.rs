@@ -6,9 +6,10 @@ use crate::program::Clause;
 use crate::program::check::{self, Defined};
 use crate::program::lower::{Lowered, Lowering};
 use crate::program::plain::{Definition, Predicate, Program, Role, Rule};
+use crate::syntax::ast::Expr;
 use arcstr::ArcStr;
 use indexmap::IndexSet;
-use std::{collections::HashSet, sync::Arc};
+use std::{cell::LazyCell, collections::HashSet, sync::Arc};
 
 /// How many errors one failed compilation reports.
 const MAX_ERRORS: usize = 20;
@@ -16,8 +17,10 @@ const MAX_ERRORS: usize = 20;
 #[derive(Clone, Default)]
 pub(super) struct Compiled {
     program: Program,
-    /// By label.
+    /// By key.
     lowered: imbl::HashMap<ArcStr, Arc<Lowered>>,
+    /// By key, the bodies that have `possibly`, as they were last lowered.
+    pub modal: imbl::HashMap<ArcStr, Option<Expr>>,
     /// The component that each relation with rules was last compiled in.
     components: imbl::HashMap<Predicate, Arc<Component>>,
     /// The relations whose definitions are out of date.
@@ -33,7 +36,7 @@ struct Component {
 
 impl Compiled {
     pub fn invalidate(&mut self, clause: &Clause) {
-        self.lowered.remove(&clause.label);
+        self.lowered.remove(&clause.key);
         self.mark_stale(clause.defines());
     }
 
@@ -42,8 +45,8 @@ impl Compiled {
     }
 
     /// The plain rules that a clause was lowered to.
-    pub fn rules_of(&self, label: &str) -> impl Iterator<Item = &Arc<Rule>> {
-        self.lowered.get(label).into_iter().flat_map(|lowered| {
+    pub fn rules_of(&self, key: &str) -> impl Iterator<Item = &Arc<Rule>> + use<'_> {
+        self.lowered.get(key).into_iter().flat_map(|lowered| {
             lowered.rules.iter().chain(lowered.helpers.iter().flat_map(|helper| &helper.rules))
         })
     }
@@ -81,6 +84,8 @@ impl Catalog {
     /// Compiles what can be compiled, leaves out the rest, and gives each fault once. This is for finding
     /// faults without running: the program is not fit to answer from if there were any.
     pub fn check(&mut self) -> Vec<Error> {
+        self.provide_calculus();
+        self.reread_possibly();
         for predicate in self.compiled.stale.clone() {
             self.compiled.dissolve(&predicate);
         }
@@ -94,7 +99,26 @@ impl Catalog {
         errors.sort_by_cached_key(|error| {
             error.place().map(|at| (at.source.name().to_owned(), at.line(), at.span.start))
         });
+        // The parts of one statement may share a fault.
+        let mut seen = HashSet::new();
+        errors.retain(|error| {
+            seen.insert((error.message().to_owned(), error.place().map(ToString::to_string)))
+        });
         errors
+    }
+
+    /// What `possibly` means depends on the whole catalog.
+    fn reread_possibly(&mut self) {
+        let open = LazyCell::new(|| self.open_relations());
+        let reread = |(key, old): (&ArcStr, &Option<Expr>)| {
+            let unit = self.units.get(key)?;
+            let body = unit.body.clone().map(|body| self.without_possibly(body, &open));
+            (body != *old).then(|| (Arc::clone(unit), body))
+        };
+        for (unit, body) in self.compiled.modal.iter().filter_map(reread).collect::<Vec<_>>() {
+            self.compiled.invalidate(&unit);
+            self.compiled.modal.insert(unit.key.clone(), body);
+        }
     }
 
     /// The stale relations and all that depend on them, each component after those that it reads.
@@ -157,7 +181,7 @@ impl Catalog {
         let clauses = self.definitions.get(member).cloned().unwrap_or_default();
         let mut all = Vec::new();
         for clause in clauses.values().filter(|clause| shapes.insert(&clause.shape)) {
-            let cached = self.compiled.lowered.get(&clause.label).filter(|lowered| !lowered.depends_on_cycle);
+            let cached = self.compiled.lowered.get(&clause.key).filter(|lowered| !lowered.depends_on_cycle);
             if let Some(lowered) = cached {
                 all.push((Arc::clone(clause), Arc::clone(lowered)));
                 continue;
@@ -166,9 +190,10 @@ impl Catalog {
             if clause.reads().any(|atom| atom.names_columns() && self.unknown.contains(atom.name)) {
                 continue;
             }
-            match Lowering::clause(&self.names, clause, cycle).map(Arc::new) {
+            let body = self.compiled.modal.get(&clause.key).unwrap_or(&clause.body);
+            match Lowering::clause(&self.names, clause, body.as_ref(), cycle).map(Arc::new) {
                 Ok(lowered) => {
-                    self.compiled.lowered.insert(clause.label.clone(), Arc::clone(&lowered));
+                    self.compiled.lowered.insert(clause.key.clone(), Arc::clone(&lowered));
                     all.push((Arc::clone(clause), lowered));
                 }
                 Err(error) => errors.push(error),

@@ -4,6 +4,7 @@ use super::Catalog;
 use crate::error::{Code, Error, Place, Result};
 use crate::program::Parameters;
 use crate::program::atom::{Written, in_body};
+use crate::program::literal::spelt_out;
 use crate::program::lower::Lowering;
 use crate::program::plain::{Definition, Predicate, Query};
 use crate::syntax::ast::{Expr, ExprKind};
@@ -24,6 +25,7 @@ pub struct Goal {
 impl Catalog {
     /// `place` is the whole statement.
     pub fn goal(&self, atom: &Expr, place: &Place) -> Result<Goal> {
+        let atom = &spelt_out(atom);
         let written = Written::expect(atom, ROLE, &place.source)?;
         self.require_known(in_body(atom), &place.source)?;
         if self.names.is_test(written.name) {
@@ -44,6 +46,7 @@ impl Catalog {
     /// The value that an atom has in each column, if it has one.
     pub fn pattern(&self, atom: &Expr, place: &Place, parameters: Parameters) -> Result<Vec<Option<Value>>> {
         let (source, mut seen) = (&place.source, HashSet::new());
+        let atom = &spelt_out(atom);
         let written = Written::expect(atom, ROLE, source)?;
         let (arity, columns) = written.columns(self.names.schema(written.name), source)?;
         let mut values = vec![None; arity];

@@ -1,6 +1,8 @@
 //! Makes labels such as `@ancestor_2`: the relation's name, and the first number that is free.
 
 use crate::error::Source;
+use crate::program::clause::{Clause, Form};
+use crate::program::plain::name;
 use crate::value::is_plain_word;
 use arcstr::ArcStr;
 use std::collections::HashSet;
@@ -14,9 +16,15 @@ pub(super) struct LabelMaker {
     given: (Weak<Source>, Arc<HashSet<String>>),
 }
 
-/// What the made labels of a relation's rules, or of constraints, start with.
-pub(super) fn stem(relation: Option<&ArcStr>) -> &str {
-    relation.map_or("constraint", |name| if is_plain_word(name) { name } else { "rule" })
+/// What a clause's made label starts with.
+pub(super) fn stem(clause: &Clause) -> &str {
+    match (&clause.form, clause.relation().map(|head| name::positive(head))) {
+        (Form::Law, _) => "law",
+        (Form::Rough(_), _) => "rough",
+        (_, None) => "constraint",
+        (_, Some(name)) if is_plain_word(name) => name,
+        _ => "rule",
+    }
 }
 
 pub(super) fn is_made(label: &str, stem: &str) -> bool {

@@ -1,21 +1,26 @@
 //! Every relation, rule and constraint that is known, and the program that they make.
 
+mod calculus;
 mod clauses;
 mod compile;
 mod goals;
 mod labels;
+mod openness;
+mod propositions;
 mod questions;
 mod relations;
+mod review;
 mod stored;
 
 pub use clauses::{Added, Change};
 pub use goals::Goal;
+pub use propositions::{Leaf, Logic, Proposition};
 pub use questions::{Constraint, Pick};
 
 use super::Clause;
 use super::clause::Shape;
 use super::names::Names;
-use super::plain::Predicate;
+use super::plain::{Predicate, name};
 use crate::error::{Code, Error, Result};
 use crate::value::{Aggregator, Function};
 use arcstr::ArcStr;
@@ -31,16 +36,22 @@ pub struct Catalog {
     names: Names,
     /// The relations that may hold stated facts.
     stated: HashSet<ArcStr>,
+    /// The `~` relations that have stated facts or rules.
+    denials: OrdSet<ArcStr>,
 
     /// By label, with its position among all clauses.
     clauses: HashMap<ArcStr, (u64, Arc<Clause>)>,
     next_position: u64,
-    /// By what they define, and then by position. None is empty.
-    definitions: HashMap<Predicate, OrdMap<u64, Arc<Clause>>>,
+    /// The rules and constraints that the clauses stand for, by key.
+    units: HashMap<ArcStr, Arc<Clause>>,
+    /// The same by what they define, and then by position. None is empty.
+    definitions: HashMap<Predicate, OrdMap<(u64, usize), Arc<Clause>>>,
+    /// The rough statements that are made from examples.
+    exemplified: OrdMap<u64, Arc<Clause>>,
     constraints: OrdMap<u64, Arc<Clause>>,
     /// The labels of the clauses that have each shape.
     shapes: HashMap<Shape, OrdSet<ArcStr>>,
-    /// The labels of the clauses that read each name.
+    /// The keys of the units that read each name.
     readers: HashMap<ArcStr, OrdSet<ArcStr>>,
     /// The names that clauses read, but that mean nothing.
     unknown: HashSet<ArcStr>,
@@ -58,8 +69,8 @@ impl Catalog {
                 .with_help("give yours another name"));
         }
         if self.names.functions.insert(name.clone(), function).is_some() {
-            for (_, clause) in self.clauses.values() {
-                self.compiled.invalidate(clause);
+            for unit in self.units.values() {
+                self.compiled.invalidate(unit);
             }
         }
         self.meaning_changed(&name);
@@ -71,6 +82,7 @@ impl Catalog {
         self.names.schemas.ptr_eq(&other.names.schemas)
             && self.names.shapeless.ptr_eq(&other.names.shapeless)
             && self.names.templates.ptr_eq(&other.names.templates)
+            && self.stated.ptr_eq(&other.stated)
             && self.clauses.ptr_eq(&other.clauses)
     }
 
@@ -80,19 +92,34 @@ impl Catalog {
     }
 
     fn readers_of(&self, name: &str) -> impl Iterator<Item = &Arc<Clause>> {
-        self.readers.get(name).into_iter().flatten().filter_map(|label| self.clause(label))
+        self.readers.get(name).into_iter().flatten().filter_map(|key| self.units.get(key))
     }
 
     fn clauses_of(&self, predicate: &Predicate) -> impl Iterator<Item = &Arc<Clause>> + use<'_> {
         self.definitions.get(predicate).into_iter().flat_map(OrdMap::values)
     }
 
-    /// Has the clauses that read `name` lowered again.
+    /// Has the clauses that read `name` or its opposite lowered again.
     fn meaning_changed(&mut self, name: &ArcStr) {
-        for clause in self.readers_of(name).cloned().collect::<Vec<_>>() {
-            self.compiled.invalidate(&clause);
+        for name in name::both(name) {
+            for clause in self.readers_of(&name).cloned().collect::<Vec<_>>() {
+                self.compiled.invalidate(&clause);
+            }
+            self.note_if_unknown(&name);
         }
-        self.note_if_unknown(name);
+    }
+
+    fn note_if_denial(&mut self, name: &ArcStr) {
+        if name::is_denied(name) && self.has_content(name) {
+            self.denials.insert(name.clone());
+        } else {
+            self.denials.remove(name);
+        }
+    }
+
+    /// Whether it has stated facts or rules.
+    pub fn has_content(&self, name: &str) -> bool {
+        self.stated.contains(name) || self.rules_of(name).next().is_some()
     }
 
     fn note_if_unknown(&mut self, name: &ArcStr) {

@@ -6,10 +6,11 @@ use super::Catalog;
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::program::atom::{self, Written};
 use crate::program::lower::Lowering;
-use crate::program::plain::{Predicate, Query, Role, Rule};
+use crate::program::plain::{Definition, Predicate, Query, Role, Rule, Title, name};
 use crate::program::{Clause, Parameters, StatedKinds, warn};
+use crate::program::{clause::Form, rough::Roughness};
 use crate::syntax::ast::{self, Expr};
-use crate::value::{Value, Word};
+use crate::value::Value;
 use arcstr::ArcStr;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -45,14 +46,18 @@ impl Pick {
 impl Catalog {
     /// `place` is the whole statement. `parameters` are read only for `limit $n`.
     pub fn query(&self, query: &ast::Query, place: &Place, parameters: Parameters) -> Result<Query> {
-        self.require_known(atom::in_body(&query.body), &place.source)?;
+        let body = self.plain_body(&query.body);
+        self.require_known(atom::in_body(&body), &place.source)?;
         let limit =
             query.limit.as_ref().map(|limit| self.limit(limit, &place.source, parameters)).transpose()?;
-        Lowering::of_query(&self.names, place).query(&query.body, &query.order, limit)
+        Lowering::of_query(&self.names, place).query(&body, &query.order, limit)
     }
 
     /// The relation need not be known: the caller [notes](Catalog::note_stated) it, and checks the types.
     pub fn insertion(&self, atom: &Expr, condition: Option<&Expr>, place: &Place) -> Result<Pick> {
+        let (atom, condition) =
+            (&self.plain_body(atom), condition.map(|condition| self.plain_body(condition)));
+        let condition = condition.as_ref();
         let head = Written::expect(atom, "what is inserted", &place.source)?;
         self.require_known_in(atom, condition, &place.source)?;
         let rows = Lowering::of_query(&self.names, place).insertion(head, condition)?;
@@ -61,6 +66,9 @@ impl Catalog {
 
     /// Picks among the [candidates](Pick::candidates).
     pub fn retraction(&self, atom: &Expr, condition: Option<&Expr>, place: &Place) -> Result<Pick> {
+        let (atom, condition) =
+            (&self.plain_body(atom), condition.map(|condition| self.plain_body(condition)));
+        let condition = condition.as_ref();
         let pattern = Written::expect(atom, "what is retracted", &place.source)?;
         self.known(pattern.name, &Place::new(&place.source, atom.span))?;
         self.require_known_in(atom, condition, &place.source)?;
@@ -89,16 +97,9 @@ impl Catalog {
             return Ok(Vec::new());
         }
         let mut positions: BTreeSet<u64> = labels.filter_map(|label| self.position(label)).collect();
-        let mut pending: Vec<_> = relations.collect();
-        let mut seen: HashSet<_> = pending.iter().copied().collect();
-        while let Some(name) = pending.pop() {
-            for reader in self.readers_of(name) {
-                match reader.relation() {
-                    Some(head) => pending.extend(seen.insert(head).then_some(head)),
-                    None => positions.extend(self.position(&reader.label)),
-                }
-            }
-        }
+        let readers = self.affected(relations).into_iter().flat_map(|name| self.readers_of(name));
+        positions
+            .extend(readers.filter(|reader| reader.head.is_none()).filter_map(|it| self.position(&it.label)));
         let constraint = |clause: &Arc<Clause>| {
             self.require_known(clause.reads(), &clause.place.source)?;
             let matches = clause.defines();
@@ -115,11 +116,69 @@ impl Catalog {
         positions.iter().filter_map(|position| self.constraints.get(position)).map(constraint).collect()
     }
 
+    /// These relations, and all that depend on them.
+    fn affected<'a>(&'a self, relations: impl Iterator<Item = &'a ArcStr>) -> HashSet<&'a ArcStr> {
+        let mut pending: Vec<_> = relations.collect();
+        let mut seen: HashSet<_> = pending.iter().copied().collect();
+        while let Some(name) = pending.pop() {
+            pending.extend(
+                self.readers_of(name).filter_map(|it| it.relation()).filter(|head| seen.insert(head)),
+            );
+        }
+        seen
+    }
+
+    /// The relations in which a change of these could make both a fact and its denial hold, in order. One that
+    /// depends on an unknown relation has to wait.
+    pub fn contestable<'a>(&'a self, relations: impl Iterator<Item = &'a ArcStr>) -> Vec<ArcStr> {
+        if self.denials.is_empty() {
+            return Vec::new();
+        }
+        let affected: BTreeSet<&str> =
+            self.affected(relations).into_iter().map(|it| name::positive(it)).collect();
+        let is_ready = |name: &ArcStr| {
+            self.has_content(name)
+                && (self.unknown.is_empty() || self.unknown_below(name, &mut HashSet::new()).is_none())
+        };
+        affected
+            .into_iter()
+            .filter(|relation| name::both(relation).iter().all(is_ready))
+            .map(ArcStr::from)
+            .collect()
+    }
+
+    /// The rules of a relation, whether they are in the program or inlined into their callers.
+    pub fn definition(&self, name: &ArcStr) -> Option<&Definition> {
+        let inlined = self.names.templates.get(name).map(|template| &template.definition);
+        inlined.or_else(|| self.program().definition(&Predicate::named(name)).map(Arc::as_ref))
+    }
+
+    /// Fails if a rough statement is made from examples of which nothing can be a counter-example.
+    /// `was_stated` tells whether a relation has had stated facts.
+    pub fn require_counter_examples(&self, was_stated: impl Fn(&ArcStr) -> bool) -> Result<()> {
+        for clause in self.exemplified.values() {
+            let Form::Rough(Roughness { cut, examples: Some(examples), .. }) = &clause.form else { continue };
+            let counter = name::opposite(examples);
+            if self.schema(examples).is_some() && !self.has_content(&counter) && !was_stated(&counter) {
+                let (cut, examples, counter) = (Title(cut), Title(examples), Title(&counter));
+                let message =
+                    format!("`{counter}` is neither stated nor defined, so there are no counter-examples");
+                return Err(Error::new(Code::BadRough, message).at(clause.place.clone(), "needs them").with_help(
+                    format!("state some, or make every other object one: `{counter}(X) :- {cut}(X, _), not {examples}(X).`"),
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// An error for the first use of each unknown relation in a rule or a constraint.
     pub fn unknown_relations(&self) -> Vec<Error> {
         let mut seen = HashSet::new();
-        let reads =
-            self.clauses().into_iter().flat_map(|clause| clause.reads().map(move |atom| (clause, atom)));
+        let reads = self
+            .clauses()
+            .into_iter()
+            .flat_map(Clause::units)
+            .flat_map(|clause| clause.reads().map(move |atom| (clause, atom)));
         reads
             .filter(|(_, atom)| self.unknown.contains(atom.name) && seen.insert(atom.name))
             .take(MAX_UNKNOWN)
@@ -130,7 +189,11 @@ impl Catalog {
     /// Warns of joins and comparisons in a clause between columns that never hold the same kind of value.
     /// It is best asked at the commit, when the facts are there.
     pub fn clause_mismatches(&self, label: &str, stated: StatedKinds) -> Vec<Error> {
-        warn::mismatches(self.compiled.rules_of(label), &self.names, self.program(), stated)
+        let units = self.clause(label).into_iter().flat_map(Clause::units);
+        let rules = units
+            .flat_map(|unit| self.compiled.rules_of(&unit.key))
+            .filter(|rule| !rule.origin.is_backward());
+        warn::mismatches(rules, &self.names, self.program(), stated)
     }
 
     /// The same, for a query.
@@ -170,7 +233,7 @@ impl Catalog {
             if !self.unknown.is_empty()
                 && let Some(error) = self.unknown_below(asked.name, &mut seen)
             {
-                let label = format!("`{}` depends on it", Word(asked.name));
+                let label = format!("`{}` depends on it", Title(asked.name));
                 return Err(error.at(Place::new(source, asked.span), label));
             }
         }

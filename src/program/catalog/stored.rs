@@ -34,12 +34,17 @@ impl Catalog {
         statement: Statement,
         place: Place,
     ) -> Option<()> {
-        let (given, fallback, head, body) = match statement.kind {
-            StatementKind::Rule(rule) => (rule.label, rule.fallback, Some(rule.head), rule.body),
-            StatementKind::Constraint { label, body } => (label, false, None, Some(body)),
+        let mut clause = match &statement.kind {
+            StatementKind::Rule(rule) => Clause::rule(rule, &place),
+            StatementKind::Constraint { label, body } => Clause::constraint(label.as_ref(), body, &place),
+            StatementKind::Law { label, formula } => {
+                Clause::law(label.as_ref(), formula, &place, &self.names).ok()?
+            }
+            StatementKind::Rough(rough) => Clause::rough(rough, &place, &self.names).ok()?,
             _ => return None,
         };
-        self.put(position, Arc::new(Clause::new(label, given.as_ref(), fallback, head, body, place)));
+        clause.label = label.clone();
+        self.put(position, clause.finished(label));
         Some(())
     }
 }

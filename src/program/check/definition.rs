@@ -2,7 +2,7 @@
 
 use crate::error::{Code, Error, Result};
 use crate::program::lower::{Input, Lowered, Reduction, Template};
-use crate::program::plain::{Definition, Merge, Predicate, Rule};
+use crate::program::plain::{Definition, Merge, Predicate, Rule, name};
 use crate::program::{Clause, Schema};
 use crate::value::Word;
 use std::{collections::BTreeMap, sync::Arc};
@@ -25,7 +25,9 @@ pub fn define(
     let Some(head) = rules.first().map(|rule| &rule.head) else { return Ok(None) };
     let (predicate, arity) = (head.predicate.clone(), head.terms.len());
     let merge = merge(clauses, &predicate, arity, has_facts)?;
-    let types = schema.into_iter().flat_map(Schema::types).collect();
+    // A backward step may deny a fact that the columns could never hold.
+    let types =
+        schema.filter(|_| !name::is_denied(&predicate.name)).into_iter().flat_map(Schema::types).collect();
     let definition = Definition { predicate, arity, merge, rules, types };
 
     let inputs = inputs(clauses)?;
@@ -33,7 +35,10 @@ pub fn define(
         return Ok(Some(Defined::Computed(definition)));
     };
     if cycle.len() > 1
-        || clauses.iter().flat_map(|(clause, _)| clause.reads()).any(|atom| *atom.name == schema.name)
+        || clauses
+            .iter()
+            .flat_map(|(clause, _)| clause.reads())
+            .any(|atom| *atom.name == definition.predicate.name)
     {
         let (variable, relation) = (&input.variable, Word(&schema.name));
         return Err(Error::new(

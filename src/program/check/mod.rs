@@ -5,4 +5,5 @@ mod monotone;
 mod strata;
 
 pub(super) use definition::{Defined, define};
+pub use strata::stratified;
 pub(super) use strata::{components, stratify};

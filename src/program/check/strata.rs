@@ -2,7 +2,7 @@
 
 use super::monotone;
 use crate::error::{Code, Error, Result};
-use crate::program::plain::{Definition, Merge, Part, Predicate, Role, Rule, Stratum};
+use crate::program::plain::{Definition, Merge, Part, Predicate, Program, Rule, Stratum};
 use petgraph::{Graph, algo::kosaraju_scc, graph::NodeIndex};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -17,6 +17,15 @@ pub fn components(nodes: usize, edges: Vec<(usize, usize)>) -> impl Iterator<Ite
     graph.extend_with_edges(edges.into_iter().map(|(from, to)| (NodeIndex::new(from), NodeIndex::new(to))));
     // Unlike petgraph's Tarjan, this does not recurse, so chains may be of any length.
     kosaraju_scc(&graph).into_iter().map(|component| component.into_iter().map(NodeIndex::index).collect())
+}
+
+/// `program` with more definitions, which none of its own read.
+pub fn stratified(program: &Program, more: Vec<Arc<Definition>>) -> Result<Program> {
+    let mut program = program.clone();
+    for stratum in stratify(more) {
+        program.insert(Arc::new(stratum?));
+    }
+    Ok(program)
 }
 
 pub fn stratify(mut definitions: Vec<Arc<Definition>>) -> Vec<Result<Stratum>> {
@@ -52,11 +61,37 @@ fn require_positive(stratum: &Stratum) -> Result<()> {
                 _ => continue,
             };
             if let Some(read) = part.atoms().iter().find_map(|atom| stratum.position(&atom.predicate)) {
-                return Err(barrier.refusal(rule, &cycle(stratum, at, read)));
+                let cycle = cycle(stratum, at, read);
+                return Err(blame_backward_step(barrier.refusal(rule, &cycle), stratum, &cycle));
             }
         }
     }
     Ok(())
+}
+
+/// Nobody wrote a law's backward steps, so one that lies on the cycle has to be pointed out.
+fn blame_backward_step(error: Error, stratum: &Stratum, cycle: &[&Predicate]) -> Error {
+    let links = |rule: &Rule, pair: &[&Predicate]| {
+        rule.head.predicate == *pair[0]
+            && rule
+                .body
+                .iter()
+                .flat_map(Part::atoms)
+                .any(|atom| atom.predicate == *pair[1] || atom.predicate.is_hidden())
+    };
+    let mut backward = stratum.rules().filter(|rule| rule.origin.is_backward());
+    let Some(step) = backward.find(|rule| cycle.windows(2).any(|pair| links(rule, pair))) else {
+        return error;
+    };
+    let (title, concluded) = (step.origin.title(), &step.head.predicate);
+    let message = format!("{}; {title} closes the cycle", error.message());
+    let error = match error.place().is_some_and(|at| at.span == step.origin.place.span) {
+        true => error,
+        false => error.at(step.origin.place.clone(), format!("run backwards, it gives `{concluded}`")),
+    };
+    error.with_message(message).with_help(
+        "write the law as a rule, with `:-`, which runs only forwards; or use `~` in place of `not`",
+    )
 }
 
 /// A shortest way from `start` through `next` and back, without the helpers on it.
@@ -73,7 +108,7 @@ fn cycle(stratum: &Stratum, start: usize, next: usize) -> Vec<&Predicate> {
     }
     let backwards = std::iter::successors(Some(start), |&at| (at != next).then(|| reached_from[&at]));
     let predicates = backwards.map(|at| &stratum.definitions[at].predicate);
-    let mut cycle: Vec<_> = predicates.filter(|predicate| predicate.role == Role::Named).collect();
+    let mut cycle: Vec<_> = predicates.filter(|predicate| !predicate.is_hidden()).collect();
     cycle.extend(cycle.first().copied());
     cycle.reverse();
     cycle

@@ -3,8 +3,9 @@
 use super::terms::call;
 use super::{Branches, Draft, Lowering, absent, equal, union};
 use crate::error::{Code, Error, Result};
-use crate::program::atom::{Written, later_construct};
-use crate::program::plain::{Atom, Collection, Expr, Part, Predicate, Term, VarSet};
+use crate::program::atom::Written;
+use crate::program::plain::{Atom, Collection, Expr, Part, Predicate, Role, Term, VarSet, name};
+use crate::program::{inclusion, literal::formula};
 use crate::syntax::ast::{self, ExprKind, Operator};
 use crate::value::{Comparison, Function, Value};
 
@@ -103,24 +104,32 @@ impl Lowering<'_> {
 
     /// `draft` has what the arguments that became `terms` need.
     pub(super) fn read(&mut self, atom: Written, terms: Vec<Term>, draft: Draft) -> Result<Branches> {
-        let branches = match self.names.templates.get(atom.name) {
-            Some(template) => self.inline(template, &terms, atom.span)?,
-            None => vec![vec![Part::Atom(Atom { predicate: Predicate::named(atom.name), terms })]],
+        let reading = |name: &str, role| {
+            vec![Part::Atom(Atom { predicate: Predicate { name: name.into(), role }, terms: terms.clone() })]
         };
+        let mut branches = match self.names.templates.get(atom.name) {
+            Some(template) => self.inline(template, &terms, atom.span)?,
+            None => vec![reading(atom.name, Role::Named)],
+        };
+        branches.extend(inclusion::direct_of(atom.name).map(|operator| reading(operator, Role::Stated)));
         self.conjoin(vec![branches, vec![draft.parts]], &draft.visible)
     }
 
     /// A function that answers true or false, standing as a part.
     fn test(&mut self, part: &ast::Expr, atom: Written, draft: &mut Draft) -> Result<()> {
-        let name = ast::Name { text: atom.name.clone(), span: atom.span };
+        let name = ast::Name { text: name::positive(atom.name).into(), span: atom.span };
         let function = self.names.callee(&name, atom.arguments, &self.origin.place.source)?;
         let call = Expr::Call(function, self.exprs(part.children(), draft)?);
-        draft.parts.push(Part::Compare(Comparison::Equal, call, Expr::Term(Term::Value(true.into()))));
+        let answer = Term::Value((!name::is_denied(atom.name)).into());
+        draft.parts.push(Part::Compare(Comparison::Equal, call, Expr::Term(answer)));
         Ok(())
     }
 
     fn equation(&mut self, left: &ast::Expr, right: &ast::Expr, draft: &mut Draft) -> Result<()> {
-        if [left, right].iter().any(|side| matches!(side.kind, ExprKind::List { .. })) {
+        if [left, right]
+            .iter()
+            .any(|side| matches!(side.kind, ExprKind::List { .. }) || formula(side).is_some())
+        {
             let (left_pattern, right_pattern) = (self.pattern(left, draft)?, self.pattern(right, draft)?);
             self.unify(left_pattern, right_pattern, left.span, draft);
             return Ok(());
@@ -150,20 +159,31 @@ impl Lowering<'_> {
     }
 
     fn not_a_part(&self, part: &ast::Expr) -> Error {
-        later_construct(part, &self.origin.place.source).unwrap_or_else(|| {
-            let help = match &part.kind {
-                ExprKind::Variable(name) => {
-                    format!(
-                        "to test it, write `{name} = true`; a relation's name starts with a lower-case letter"
-                    )
-                }
-                ExprKind::Aggregate { name, .. } => format!("name its result: `N = {} …`", name.text),
-                _ => "compare it, or name its value: `X = …`".into(),
-            };
-            Error::new(Code::Misplaced, "a value cannot be a part of a body")
-                .at(self.place(part.span), "neither true nor false")
-                .with_help(help)
-        })
+        const VALUE: &str = "a value cannot be a part of a body";
+        let (message, help) = match &part.kind {
+            ExprKind::Denied(_) => {
+                ("only an atom can be denied by `~`", "to test that a condition fails, use `not`".into())
+            }
+            ExprKind::Possibly(_) => {
+                ("`possibly` takes one atom", "put it before each atom, or ask `truth`".into())
+            }
+            ExprKind::Infix(Operator::Implies | Operator::Equivalent, ..) => (
+                "`=>` and `<=>` cannot be parts of a body",
+                "state it as a law, or ask `truth`; for \"whenever p, q\" here, write `not (p, not q)`"
+                    .into(),
+            ),
+            ExprKind::Variable(name) => (
+                VALUE,
+                format!(
+                    "to test it, write `{name} = true`; a relation's name starts with a lower-case letter"
+                ),
+            ),
+            ExprKind::Aggregate { name, .. } => (VALUE, format!("name its result: `N = {} …`", name.text)),
+            _ => (VALUE, "compare it, or name its value: `X = …`".into()),
+        };
+        Error::new(Code::Misplaced, message)
+            .at(self.place(part.span), "neither true nor false")
+            .with_help(help)
     }
 }
 

@@ -5,8 +5,11 @@ use super::{Branches, Draft, Lowering, union, vars_of};
 use crate::error::{Error, Result};
 use crate::program::Clause;
 use crate::program::atom::Written;
+use crate::program::clause::Form;
 use crate::program::names::Names;
-use crate::program::plain::{Atom, Best, Definition, Part, Predicate, Rule, Term, Var, VarSet, evaluable};
+use crate::program::plain::{
+    Atom, Best, Definition, Origin, Part, Predicate, Rule, Term, Var, VarSet, evaluable,
+};
 use crate::syntax::ast;
 use crate::value::Aggregator;
 use arcstr::ArcStr;
@@ -49,27 +52,35 @@ pub(super) struct Headed {
 
 impl<'a> Lowering<'a> {
     /// `cycle` are the relations that are defined together with the clause's, sorted.
-    pub fn clause(names: &'a Names, clause: &Clause, cycle: &'a [Predicate]) -> Result<Lowered> {
-        let mut lowering = Lowering::new(names, Some(clause.label.clone()), &clause.place, cycle);
-        let body = clause.body.as_ref();
-        let headed = match clause.head.as_ref().and_then(Written::of) {
-            Some(head) => lowering.headed(head, clause.defines(), body)?,
-            None => lowering.constraint(body)?,
+    pub fn clause(
+        names: &'a Names,
+        clause: &Clause,
+        body: Option<&ast::Expr>,
+        cycle: &'a [Predicate],
+    ) -> Result<Lowered> {
+        let origin =
+            Origin { inference: clause.inference, ..Origin::new(Some(clause.label.clone()), &clause.place) };
+        let mut lowering = Lowering::new(names, origin, Some(clause.key.clone()), cycle);
+        let depth = clause.head.iter().chain(body).map(ast::Expr::depth).max().unwrap_or(0);
+        let headed = match (clause.head.as_ref().and_then(Written::of), &clause.form) {
+            (Some(head), Form::Step(step)) => {
+                let rules = lowering.step(head, body, step)?;
+                return Ok(lowering.lowered(rules, depth));
+            }
+            (Some(head), _) => lowering.headed(head, clause.defines(), body)?,
+            (None, _) => lowering.constraint(clause.defines(), body)?,
         };
-        let depth =
-            [&clause.head, &clause.body].into_iter().flatten().map(ast::Expr::depth).max().unwrap_or(0);
         lowering.checked(&headed, depth)
     }
 
     /// Its columns are its named variables or, if it has none, the others.
-    fn constraint(&mut self, body: Option<&ast::Expr>) -> Result<Headed> {
+    fn constraint(&mut self, predicate: Predicate, body: Option<&ast::Expr>) -> Result<Headed> {
         let branches = self.optional_body(body, &VarSet::default())?;
         let mut shown = self.in_written_order(&branches);
         if shown.iter().any(|&var| self.variable(var).name != "_") {
             shown.retain(|&var| self.variable(var).name != "_");
         }
-        let head =
-            Atom { predicate: self.own_predicate(0), terms: shown.into_iter().map(Term::Var).collect() };
+        let head = Atom { predicate, terms: shown.into_iter().map(Term::Var).collect() };
         Ok(Headed {
             head,
             branches,
@@ -172,9 +183,21 @@ impl<'a> Lowering<'a> {
             self.require_bound(body, given, headed.head.vars())?;
             rules.push(self.finish(&headed.head, body));
         }
+        Ok(Lowered { reduction: headed.reduction, tested, ignored, ..self.lowered(rules, depth) })
+    }
+
+    fn lowered(self, rules: Vec<Arc<Rule>>, depth: usize) -> Lowered {
         let Lowering { helpers, depends_on_cycle, inlined_depth, .. } = self;
-        let (reduction, depth) = (headed.reduction, depth + inlined_depth);
-        Ok(Lowered { rules, helpers, reduction, tested, ignored, depth, depends_on_cycle })
+        let (reduction, depth) = (Reduction::None, depth + inlined_depth);
+        Lowered {
+            rules,
+            helpers,
+            reduction,
+            tested: Vec::new(),
+            ignored: Vec::new(),
+            depth,
+            depends_on_cycle,
+        }
     }
 }
 

@@ -13,6 +13,7 @@ mod head;
 mod inline;
 mod query;
 mod renumber;
+mod step;
 mod terms;
 
 pub(super) use head::{Lowered, Reduction};
@@ -35,6 +36,8 @@ type Branches = Vec<Vec<Part>>;
 pub(super) struct Lowering<'a> {
     names: &'a Names,
     origin: Arc<Origin>,
+    /// What its helpers are named after. A query has none.
+    key: Option<ArcStr>,
     /// The relations that are defined together with this statement's, sorted.
     cycle: &'a [Predicate],
     depends_on_cycle: bool,
@@ -76,10 +79,11 @@ impl Draft<'_> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(names: &'a Names, label: Option<ArcStr>, place: &Place, cycle: &'a [Predicate]) -> Self {
+    fn new(names: &'a Names, origin: Origin, key: Option<ArcStr>, cycle: &'a [Predicate]) -> Self {
         Lowering {
             names,
-            origin: Arc::new(Origin { label, place: place.clone(), inlined: Vec::new() }),
+            origin: Arc::new(origin),
+            key,
             cycle,
             depends_on_cycle: false,
             is_counted: false,
@@ -148,8 +152,8 @@ impl<'a> Lowering<'a> {
 
     /// Number 0 holds the statement's own answers or matches.
     fn own_predicate(&self, number: u32) -> Predicate {
-        match &self.origin.label {
-            Some(label) => Predicate { name: label.clone(), role: Role::Helper(number) },
+        match &self.key {
+            Some(key) => Predicate { name: key.clone(), role: Role::Helper(number) },
             None => Predicate { name: arcstr::literal!("query"), role: Role::Query(number) },
         }
     }

@@ -2,15 +2,16 @@
 
 use super::{Draft, Lowering, Reduction, union, vars_of};
 use crate::error::{Code, Error, Place, Result, closest};
+use crate::program::Proposition;
 use crate::program::atom::Written;
 use crate::program::names::Names;
-use crate::program::plain::{Atom, Merge, Part, Predicate, Query, SortKey, Term, Var, VarSet};
+use crate::program::plain::{Atom, Merge, Origin, Part, Predicate, Query, Rule, SortKey, Term, Var, VarSet};
 use crate::syntax::ast::{self, Order};
 use arcstr::ArcStr;
 
 impl<'a> Lowering<'a> {
     pub fn of_query(names: &'a Names, place: &Place) -> Self {
-        Lowering::new(names, None, place, &[])
+        Lowering::new(names, Origin::new(None, place), None, &[])
     }
 
     pub fn query(mut self, body: &ast::Expr, order: &[Order], limit: Option<usize>) -> Result<Query> {
@@ -38,6 +39,34 @@ impl<'a> Lowering<'a> {
         let terms = self.arguments(pattern, &mut draft)?;
         let branches = self.read(pattern, terms.clone(), draft)?;
         self.answering(terms, &branches, Merge::Union)
+    }
+
+    /// The [objects](Proposition::OBJECTS) for which `body` holds.
+    pub fn objects(mut self, object: &ast::Expr, body: &ast::Expr) -> Result<Query> {
+        let mut draft = Draft::new(self.exposed([object]));
+        let term = self.object(object, &mut draft)?;
+        let body = self.body(body, &draft.visible)?;
+        let branches = self.conjoin(vec![vec![draft.parts], body], &draft.visible)?;
+        self.answering(vec![term], &branches, Merge::Union)
+    }
+
+    /// Each object with the facts that fit `pattern` for it, and whether only one fact can.
+    pub fn object_instances(mut self, object: &ast::Expr, pattern: Written) -> Result<(Query, bool)> {
+        let mut draft = Draft::new(self.exposed([object]));
+        let term = self.object(object, &mut draft)?;
+        let atom =
+            Atom { predicate: Predicate::named(pattern.name), terms: self.arguments(pattern, &mut draft)? };
+        let has_choice = draft.parts.iter().any(|part| matches!(part, Part::Member(..)));
+        let is_one = !has_choice && Rule::can_run(&draft.parts, &atom);
+        let terms = [&[term], &atom.terms[..]].concat();
+        draft.parts.push(Part::Atom(atom));
+        Ok((self.answering(terms, &[draft.parts], Merge::Union)?, is_one))
+    }
+
+    fn object(&mut self, object: &ast::Expr, draft: &mut Draft) -> Result<Term> {
+        let term = self.term(object, draft)?;
+        draft.parts.push(Part::Atom(Atom { predicate: Proposition::OBJECTS, terms: vec![term.clone()] }));
+        Ok(term)
     }
 
     /// The rows of `candidates` that match `pattern`.

@@ -105,6 +105,9 @@ impl<F: FnMut(Var) -> Var> Renumbering<F> {
     fn pattern(&mut self, pattern: &Pattern) -> Pattern {
         match pattern {
             Pattern::Term(term) => Pattern::Term(self.term(term)),
+            Pattern::Formula(connective, operands) => {
+                Pattern::Formula(*connective, operands.iter().map(|operand| self.pattern(operand)).collect())
+            }
             Pattern::List { items, tail } => Pattern::List {
                 items: items.iter().map(|item| self.pattern(item)).collect(),
                 tail: tail.as_ref().map(|tail| self.term(tail)),

@@ -2,6 +2,7 @@
 
 use super::{Draft, Lowering, equal};
 use crate::error::{Code, Error, Result, Span};
+use crate::program::literal::{formula, operands};
 use crate::program::plain::{Expr, Part, Pattern, Term};
 use crate::syntax::ast::{self, ExprKind};
 use crate::value::{Comparison, Function, Value};
@@ -20,6 +21,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn pattern(&mut self, expr: &ast::Expr, draft: &mut Draft) -> Result<Pattern> {
+        if let Some((connective, operands)) = formula(expr) {
+            let operands =
+                operands.into_iter().map(|it| self.pattern(it, draft)).collect::<Result<Vec<_>>>()?;
+            return Ok(folded(&Function::Formula(connective), &operands)
+                .unwrap_or(Pattern::Formula(connective, operands)));
+        }
         let ExprKind::List { items, tail } = &expr.kind else {
             return Ok(Pattern::Term(match self.expr(expr, draft)? {
                 Expr::Term(term) => term,
@@ -32,12 +39,9 @@ impl Lowering<'_> {
         };
         let items = items.iter().map(|item| self.pattern(item, draft)).collect::<Result<Vec<_>>>()?;
         let tail = tail.as_ref().map(|tail| self.term(tail, draft)).transpose()?;
-        let constant = |item: &Pattern| if let Pattern::Term(term) = item { value_of(term) } else { None };
-        let values = items.iter().map(constant).collect::<Option<Vec<_>>>().filter(|_| tail.is_none());
-        Ok(match values.and_then(|values| Function::List.apply(&values).ok()) {
-            Some(list) => Pattern::Term(Term::Value(list)),
-            None => Pattern::List { items, tail },
-        })
+        Ok(folded(&Function::List, &items)
+            .filter(|_| tail.is_none())
+            .unwrap_or(Pattern::List { items, tail }))
     }
 
     /// Equates two lists item by item where it can, so that each may bind variables of the other.
@@ -60,6 +64,15 @@ impl Lowering<'_> {
                     draft.parts.push(Part::Match(rest.clone(), Pattern::List { items, tail }));
                 }
             }
+            (Pattern::Formula(one, left), Pattern::Formula(other, right))
+                if (one, left.len()) == (other, right.len()) =>
+            {
+                left.into_iter().zip(right).for_each(|(left, right)| self.unify(left, right, span, draft));
+            }
+            (left, right) => {
+                let whole = Term::Var(self.fresh(span));
+                draft.parts.extend([left, right].map(|pattern| Part::Match(whole.clone(), pattern)));
+            }
         }
     }
 
@@ -79,7 +92,7 @@ impl Lowering<'_> {
             }
             _ => {
                 let function = self.names.operation(expr, &self.origin.place.source)?;
-                return Ok(call(function, self.exprs(expr.children(), draft)?));
+                return Ok(call(function, self.exprs(operands(expr), draft)?));
             }
         }))
     }
@@ -115,6 +128,13 @@ pub(super) fn call(function: Function, arguments: Vec<Expr>) -> Expr {
         return Expr::Term(Term::Value(value));
     }
     Expr::Call(function, arguments)
+}
+
+/// The value that a pattern builds, if its items are constants.
+fn folded(function: &Function, items: &[Pattern]) -> Option<Pattern> {
+    let constant = |item: &Pattern| if let Pattern::Term(term) = item { value_of(term) } else { None };
+    let values = items.iter().map(constant).collect::<Option<Vec<_>>>()?;
+    Some(Pattern::Term(Term::Value(function.apply(&values).ok()?)))
 }
 
 fn value_of(term: &Term) -> Option<Value> {

@@ -1,14 +1,18 @@
 //! Plain rules: what every statement is lowered to, and all that an evaluator sees.
 
+mod build;
 mod definition;
+mod inference;
+pub mod name;
 mod part;
 mod print;
 
 pub use definition::{Best, Definition, Merge, Program, Query, SortKey, Stratum};
+pub use inference::{Direction, Inference};
+pub use name::Title;
 pub use part::{Aggregate, Atom, Collection, Expr, Part, Pattern, Term, Var, VarSet, evaluable};
 
 use crate::error::Place;
-use crate::value::Word;
 use arcstr::ArcStr;
 use std::{fmt, sync::Arc};
 
@@ -50,7 +54,7 @@ impl Predicate {
 impl fmt::Display for Predicate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.role {
-            Role::Named | Role::Stated => Word(&self.name).fmt(f),
+            Role::Named | Role::Stated => Title(&self.name).fmt(f),
             Role::Helper(number) | Role::Query(number) => write!(f, "{}#{number}", self.name),
             Role::Demanded(_) | Role::Ranks(_) | Role::Temporary(_) => f.write_str(&self.name),
         }
@@ -73,6 +77,14 @@ pub struct Rule {
     pub origin: Arc<Origin>,
 }
 
+impl Rule {
+    /// Its body, less the atoms that only let open variables range over their columns.
+    pub fn premises(&self) -> &[Part] {
+        let ranges = self.origin.direction.map_or(0, |direction| direction.open_variables);
+        &self.body[..self.body.len() - ranges]
+    }
+}
+
 /// The statement that a plain rule came from.
 #[derive(Clone, Debug)]
 pub struct Origin {
@@ -81,12 +93,37 @@ pub struct Origin {
     pub place: Place,
     /// The labels of the rules that were inlined into it.
     pub inlined: Vec<ArcStr>,
+    pub inference: Inference,
+    /// Set if it is one direction of a law.
+    pub direction: Option<Direction>,
 }
 
 impl Origin {
+    pub fn new(label: Option<ArcStr>, place: &Place) -> Origin {
+        Origin {
+            label,
+            place: place.clone(),
+            inlined: Vec::new(),
+            inference: Inference::Rule,
+            direction: None,
+        }
+    }
+
+    /// Whether it is a direction of a law that only repeats what the law's main one says.
+    pub fn is_backward(&self) -> bool {
+        self.direction.is_some_and(|direction| !direction.is_main)
+    }
+
     /// "rule @step", "the query" or "the query (using @late)".
     pub fn title(&self) -> String {
-        let title = self.label.as_ref().map_or("the query".into(), |label| format!("rule @{label}"));
+        let title = match &self.label {
+            None => "the query".into(),
+            Some(label) if self.is_backward() => {
+                format!("the backward step of @{label} ({})", self.inference.name())
+            }
+            Some(label) if self.direction.is_some() => format!("law @{label}"),
+            Some(label) => format!("rule @{label}"),
+        };
         if self.inlined.is_empty() { title } else { format!("{title} (using @{})", self.inlined.join(", @")) }
     }
 }

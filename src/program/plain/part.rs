@@ -1,7 +1,7 @@
 //! The parts of a plain rule's body, and which variables each needs and binds.
 
 use super::Predicate;
-use crate::value::{Aggregator, Comparison, Function, Value};
+use crate::value::{Aggregator, Comparison, Connective, Function, Value};
 use fixedbitset::FixedBitSet;
 use std::collections::{BTreeSet, HashMap};
 
@@ -33,6 +33,7 @@ pub enum Expr {
 pub enum Pattern {
     Term(Term),
     List { items: Vec<Pattern>, tail: Option<Term> },
+    Formula(Connective, Vec<Pattern>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -111,6 +112,7 @@ impl Pattern {
     pub fn vars(&self) -> VarSet {
         match self {
             Pattern::Term(term) => term.var().into_iter().collect(),
+            Pattern::Formula(_, operands) => operands.iter().flat_map(Pattern::vars).collect(),
             Pattern::List { items, tail } => {
                 items.iter().flat_map(Pattern::vars).chain(tail.as_ref().and_then(Term::var)).collect()
             }

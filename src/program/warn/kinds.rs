@@ -45,6 +45,7 @@ fn describe((source, kinds): &Source) -> String {
         Kind::Number => "numbers",
         Kind::Text => "text",
         Kind::List => "lists",
+        Kind::Formula => "formulas",
     };
     format!("{source} holds {}", kinds.iter().map(noun).collect::<Vec<_>>().join(" and "))
 }
@@ -131,7 +132,10 @@ impl Columns<'_> {
 fn computed(term: &Term, body: &[Part]) -> Option<Kind> {
     body.iter().find_map(|part| match part {
         Part::Compare(Comparison::Equal, Expr::Term(result), Expr::Call(function, _)) if result == term => {
-            let is_arithmetic = !matches!(function, Function::Named(_) | Function::List | Function::Prepend);
+            let is_arithmetic = !matches!(
+                function,
+                Function::Named(_) | Function::List | Function::Prepend | Function::Formula(_)
+            );
             is_arithmetic.then_some(Kind::Number)
         }
         _ => None,

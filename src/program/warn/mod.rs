@@ -1,11 +1,14 @@
 //! Finds what is allowed, but probably not meant.
 
 mod facts;
+mod idle;
 mod kinds;
+mod subsumed;
 mod variables;
 
 pub use kinds::StatedKinds;
 pub(super) use kinds::mismatches;
+pub(super) use {idle::barren, idle::clash, idle::needs, subsumed::subsumes};
 
 use crate::error::{Error, Source};
 use crate::syntax::ast::{Statement, StatementKind};
@@ -29,6 +32,7 @@ pub fn warnings(statement: &Statement, source: &Arc<Source>) -> Vec<Error> {
             )
         }
         StatementKind::Constraint { body, .. } => (date(body), variables::hidden_singletons(body, source)),
+        StatementKind::Law { formula, .. } => (date(formula), variables::singletons([formula], source)),
         StatementKind::Query(query) => (date(&query.body), variables::hidden_singletons(&query.body, source)),
         StatementKind::Insert { atom, condition } | StatementKind::Retract { atom, condition } => {
             // The atom counts twice: its variables are what the statement is about.

@@ -3,7 +3,7 @@
 use super::bytes::{Reader, fold_sign, malformed, put_bytes, put_number, unfold_sign};
 use crate::error::Result;
 use crate::store::trouble::unknown;
-use crate::value::{List, Number, Value};
+use crate::value::{Connective, Formula, List, Number, Value};
 use num_bigint::BigInt;
 
 const NULL: u8 = 0;
@@ -14,6 +14,7 @@ const BIG: u8 = 4;
 const FLOAT: u8 = 5;
 const TEXT: u8 = 6;
 const LIST: u8 = 7;
+const FORMULA: u8 = 8;
 
 /// What the run has held so far.
 #[derive(Default)]
@@ -35,6 +36,10 @@ impl Run {
                 put_number(out, shared as u64);
                 put_bytes(out, rest);
                 self.continue_text(shared, rest);
+            }
+            Value::Formula(formula) => {
+                out.extend([FORMULA, formula.connective() as u8]);
+                self.put_all(out, formula.operands());
             }
             Value::List(items) => {
                 out.push(LIST);
@@ -87,7 +92,12 @@ impl Run {
                 self.continue_text(input.size()?, input.bytes()?);
                 str::from_utf8(&self.text).ok().map(Value::from)
             }
-            LIST if depth >= List::MAX_DEPTH => None,
+            LIST | FORMULA if depth >= List::MAX_DEPTH => None,
+            FORMULA => {
+                let connective =
+                    *Connective::ALL.get(usize::from(input.byte()?)).ok_or_else(|| unknown("formula"))?;
+                Formula::new(connective, self.take_all(input, depth + 1)?).ok().map(Value::Formula)
+            }
             LIST => List::new(self.take_all(input, depth + 1)?).ok().map(Value::List),
             _ => return Err(unknown("value")),
         };

@@ -103,6 +103,17 @@ impl Expr {
         self.depth as usize
     }
 
+    /// Whether it joins formulas by `and`, `or`, `=>` or `<=>`, or is the `~` of one that does.
+    pub fn is_law(&self) -> bool {
+        match &self.kind {
+            ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::Infix(Operator::Implies | Operator::Equivalent, ..) => true,
+            ExprKind::Denied(inner) => inner.is_law(),
+            _ => false,
+        }
+    }
+
     /// The expressions directly inside it, in the order in which they were written.
     pub fn children(&self) -> impl Iterator<Item = &Expr> {
         use ExprKind::*;

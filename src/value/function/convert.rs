@@ -39,6 +39,7 @@ fn type_of(value: &Value) -> &'static str {
         Kind::Number => "number",
         Kind::Text => "text",
         Kind::List => "list",
+        Kind::Formula => "formula",
     }
 }
 

@@ -14,7 +14,7 @@ mod tests;
 mod text;
 mod version;
 
-use super::{Brief, Fault, List, Value};
+use super::{Brief, Connective, Fault, Formula, List, Value};
 use std::sync::{Arc, LazyLock};
 use std::{fmt, ops::RangeInclusive};
 
@@ -32,6 +32,8 @@ pub enum Function {
     List,
     /// `[a, b | tail]`: the last argument is the tail.
     Prepend,
+    /// `(a within b)`
+    Formula(Connective),
     /// Built in, or registered by the program that embeds sorites.
     Named(Named),
 }
@@ -92,6 +94,7 @@ impl Function {
             Function::Modulo => "mod",
             Function::List => "[]",
             Function::Prepend => "[|]",
+            Function::Formula(connective) => connective.name(),
             Function::Named(named) => &named.name,
         }
     }
@@ -107,7 +110,7 @@ impl Function {
         match self {
             Function::Negate => 1..=1,
             Function::List => 0..=usize::MAX,
-            Function::Prepend => 1..=usize::MAX,
+            Function::Prepend | Function::Formula(_) => 1..=usize::MAX,
             Function::Named(named) => named.arity.clone(),
             _ => 2..=2,
         }
@@ -116,6 +119,9 @@ impl Function {
     pub fn apply(&self, arguments: &[Value]) -> Result<Value, Fault> {
         match (self, arguments) {
             (Function::Named(named), _) if named.arity.contains(&arguments.len()) => (named.body)(arguments),
+            (&Function::Formula(connective), _) => {
+                Ok(Value::Formula(Formula::new(connective, arguments.to_vec())?))
+            }
             (Function::List, _) => Ok(Value::List(List::new(arguments.to_vec())?)),
             (Function::Prepend, [items @ .., Value::List(tail)]) => {
                 Ok(Value::List(List::new([items, tail].concat())?))

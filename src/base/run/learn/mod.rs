@@ -26,7 +26,7 @@ impl Runner<'_> {
 
     /// A relation that a statement names, and where it does so.
     fn named(&self, relation: &RelationName) -> Result<(ArcStr, Place)> {
-        Ok((relation_name(relation, self.source())?.clone(), Place::new(self.source(), relation.name.span)))
+        Ok((relation_name(relation), Place::new(self.source(), relation.name.span)))
     }
 
     fn report(&mut self, report: ModelReport) -> Result<()> {
