@@ -24,7 +24,7 @@ pub fn faults(
     for Suspect { site, rows, .. } in faults.into_suspects() {
         let terms: Vec<Term> = site.vars.iter().copied().map(Term::Var).collect();
         let is_left_out =
-            |part: &Part| *part == site.part || site.within.iter().any(|around| around.part == *part);
+            |part: &Part| *part == site.part || site.within.iter().any(|around| *around.part == *part);
         let others = body.iter().chain(site.within.iter().flat_map(|around| &around.body));
         let others = others.filter(|part| !is_left_out(part));
         let others: Vec<Part> = others.cloned().chain([atom(&name, terms.clone())]).collect();

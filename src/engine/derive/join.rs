@@ -1,6 +1,6 @@
 //! A body that is run again and again, with the plan that last suited it.
 
-use super::keyed::Keyed;
+use super::{keyed::Keyed, tallied};
 use crate::engine::plan::{Plan, Start};
 use crate::engine::run::Faults;
 use crate::engine::scope::{Context, Scope};
@@ -43,6 +43,15 @@ impl Join {
         faults: &mut Faults,
     ) -> Result<Trie> {
         let started = context.job.monitor().is_profiling().then(Instant::now);
+        if known.is_none()
+            && !context.follows_change
+            && let Some(rows) = tallied::run(&self.body, &self.output, scope, context)?
+        {
+            started.inspect(|&started| {
+                profile(&self.rule, started, rows.len(), "counted in one pass".into(), context)
+            });
+            return Ok(rows);
+        }
         let start = self.start(context);
         let (cached, fresh) = (self.plan.load(), std::cell::OnceCell::new());
         let (plan, keyed) =

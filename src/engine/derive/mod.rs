@@ -11,6 +11,7 @@ mod layout;
 mod per_key;
 mod relax;
 mod rules;
+mod tallied;
 
 pub use fallback::guarded_body;
 pub use fixpoint::{Allowance, Fixpoint};

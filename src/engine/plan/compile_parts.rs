@@ -49,27 +49,27 @@ impl Compiler<'_> {
                 }
             }
             Part::Not { outer, body } => {
-                let mut inner = self.nested(part, body, outer, &VarSet::default());
+                let mut inner = self.nested(&Arc::new(part.clone()), body, outer, &VarSet::default());
                 inner.steps.push(Step::Found);
                 Step::Not(inner.steps)
             }
-            Part::Aggregate(aggregate) => self.aggregate(part, aggregate, bound),
+            Part::Aggregate(aggregate) => self.aggregate(&Arc::new(part.clone()), aggregate, bound),
         };
         nest.steps.push(step);
     }
 
-    fn nested(&mut self, part: &Part, body: &[Part], outer: &[Var], wanted: &VarSet) -> Nest {
+    fn nested(&mut self, part: &Arc<Part>, body: &[Part], outer: &[Var], wanted: &VarSet) -> Nest {
         let given = outer.iter().copied().collect();
         let parts = self.in_order(body, &given, wanted);
-        let runs_once = outer.is_empty() && matches!(part, Part::Aggregate(_));
-        self.within.push(Arc::new(Enclosing { part: part.clone(), body: body.to_vec() }));
+        let runs_once = outer.is_empty() && matches!(**part, Part::Aggregate(_));
+        self.within.push(Arc::new(Enclosing { part: Arc::clone(part), body: body.to_vec() }));
         let mut nest = self.open(&parts, &Goal { given: &given, wanted, set: None, lead: &[], runs_once });
         self.fill(&mut nest, &parts, wanted);
         self.within.pop();
         nest
     }
 
-    fn aggregate(&mut self, part: &Part, aggregate: &Aggregate, bound: &VarSet) -> Step {
+    fn aggregate(&mut self, part: &Arc<Part>, aggregate: &Aggregate, bound: &VarSet) -> Step {
         let Aggregate { aggregator, value, group, matched, branches, result } = aggregate;
         let counts_repeats = aggregator.counts_repeats();
         let is_told_apart = |part: &Part| {
@@ -161,7 +161,7 @@ impl Compiler<'_> {
     }
 
     fn site(&mut self, part: &Part, bound: &VarSet) -> usize {
-        let incoming = self.within.iter().flat_map(|enclosing| match &enclosing.part {
+        let incoming = self.within.iter().flat_map(|enclosing| match &*enclosing.part {
             Part::Aggregate(aggregate) => aggregate.group.iter().copied().collect(),
             part => part.vars(),
         });

@@ -177,7 +177,7 @@ pub struct Site {
 
 /// A nested part, with the one of its bodies that is meant.
 pub struct Enclosing {
-    pub part: Part,
+    pub part: Arc<Part>,
     pub body: Vec<Part>,
 }
 

@@ -3,9 +3,9 @@
 use super::aggregate::Aggregates;
 use super::bounds::FEWEST_TO_NARROW;
 use super::faults::{Faults, Log};
-use crate::engine::plan::{Cursor, Reg, SetOf, Stage, Step};
+use crate::engine::plan::{Cursor, Reg, Stage, Step};
 use crate::engine::scope::{Context, Scope};
-use crate::engine::trie::View;
+use crate::engine::trie::{Sieve, View};
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::program::plain::Role;
@@ -64,7 +64,8 @@ pub struct Machine<'a, S> {
     window: std::ops::Range<Id>,
     /// Where the pieces start that are left for sharing; `None` while it must not pause.
     rest: Option<Vec<Id>>,
-    filtered: Vec<Id>,
+    pub(super) filtered: Vec<Id>,
+    pub(super) sieve: Sieve<'a>,
 }
 
 /// The indexes that a stage reads, which are built here if need be.
@@ -107,6 +108,7 @@ impl<'a, S: Sink> Machine<'a, S> {
             window: Id(0)..Id(u32::MAX),
             rest: None,
             filtered: Vec::new(),
+            sieve: Sieve::default(),
         }
     }
 
@@ -302,76 +304,6 @@ impl<'a, S: Sink> Machine<'a, S> {
         }
         self.registers[into] = id;
         self.step(rest)
-    }
-
-    #[inline(never)]
-    fn unite(&mut self, keys: Cursor, sets: Cursor) -> Flow {
-        let (keys, mut spare) = (self.cursors[keys], std::mem::take(&mut self.filtered));
-        let keys = if keys.len() <= 4 * self.cursors[sets].len() {
-            keys.keys(&mut spare)
-        } else {
-            spare.clear();
-            self.cursors[sets].append_keys(&mut spare);
-            let shared = keys.sift(&mut spare, true);
-            &spare[..shared]
-        };
-        self.give_sets_below(sets, keys)?;
-        self.filtered = spare;
-        Continue(())
-    }
-
-    #[inline(always)]
-    fn give_sets_below(&mut self, from: Cursor, keys: &[Id]) -> Flow {
-        let (sets, prefix) = (self.cursors[from], &self.stage.output[..self.stage.output.len() - 1]);
-        for batch in keys.chunks(256) {
-            let mut work = batch.len();
-            self.sink.sets(&self.registers, prefix, batch, sets, &mut work);
-            self.spend(work)?;
-        }
-        Continue(())
-    }
-
-    #[inline(always)]
-    fn give_set_below(&mut self, from: Cursor, key: Id) -> Flow {
-        let Some(set) = self.cursors[from].child(key) else { return Continue(()) };
-        self.sink.set(&self.registers, &self.stage.output[..self.stage.output.len() - 1], set);
-        self.spend(set.len())
-    }
-
-    #[inline]
-    fn give_set(&mut self, set: &SetOf) -> Flow {
-        let prefix = &self.stage.output[..self.stage.output.len() - 1];
-        if let (&[only], [], []) = (&*set.present, &*set.absent, &*set.except) {
-            self.sink.set(&self.registers, prefix, self.cursors[only]);
-            return self.spend(self.cursors[only].len());
-        }
-        let work = self.filter(set);
-        if !self.filtered.is_empty() {
-            self.sink.set(&self.registers, prefix, View::of_rows(&self.filtered, 1));
-        }
-        self.spend(work)
-    }
-
-    #[inline(never)]
-    fn filter(&mut self, set: &SetOf) -> usize {
-        let Machine { filtered, cursors, registers, .. } = self;
-        let Some(&smallest) = set.present.iter().min_by_key(|&&cursor| cursors[cursor].len()) else {
-            return 0;
-        };
-        filtered.clear();
-        cursors[smallest].append_keys(filtered);
-        let work = filtered.len();
-        let others = set.present.iter().filter(|&&cursor| cursor != smallest).map(|&cursor| (cursor, true));
-        for (cursor, keep_present) in others.chain(set.absent.iter().map(|&cursor| (cursor, false))) {
-            let kept = cursors[cursor].sift(filtered, keep_present);
-            filtered.truncate(kept);
-        }
-        for &register in &set.except {
-            if let Ok(at) = filtered.binary_search(&registers[register]) {
-                filtered.remove(at);
-            }
-        }
-        work
     }
 
     /// All the work so far, in units.

@@ -5,6 +5,7 @@ mod bounds;
 mod compute;
 mod faults;
 mod machine;
+mod sets;
 mod sink;
 
 pub use faults::{Faults, Suspect};

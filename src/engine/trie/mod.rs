@@ -11,6 +11,7 @@ mod difference;
 mod page;
 mod pool;
 mod reorder;
+mod sieve;
 mod sort;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ mod writer;
 pub use bits::Bits;
 pub use build::Collector;
 pub use pool::Pool;
+pub use sieve::Sieve;
 pub use sort::sort_rows;
 pub use update::Edit;
 pub use view::View;

@@ -39,6 +39,22 @@ impl Trie {
         Ok(all)
     }
 
+    /// For many pairs: the lowest second id, and from that one on how many pairs each id is the second of.
+    pub fn counts_of_seconds(&self, job: &Job) -> Result<Option<(Id, Vec<u32>)>> {
+        let Some(seconds) = self.seconds_if_crowded() else { return Ok(None) };
+        let parts = job.map(self.view().ranges(job.workers().threads().min(4)), |firsts| {
+            let (mut counts, mut spare) = (vec![0; seconds.len()], Vec::new());
+            self.view().each_between(firsts, |_, set| {
+                set.keys(&mut spare).iter().for_each(|id| counts[(id.0 - seconds.start) as usize] += 1);
+                Ok(())
+            })?;
+            Ok(counts)
+        })?;
+        let add =
+            |sum: Vec<u32>, part: Vec<u32>| sum.iter().zip(part).map(|(sum, count)| sum + count).collect();
+        Ok(parts.into_iter().reduce(add).map(|counts| (Id(seconds.start), counts)))
+    }
+
     /// The span of the second column, if there are several pairs for each id of either column.
     fn seconds_if_crowded(&self) -> Option<Range<u32>> {
         (self.width == 2 && self.len() >= WORTH_SHARING).then_some(())?;
