@@ -1,6 +1,7 @@
 //! Passes bindings through a body, from part to part, and redirects its calls on the way.
 
 use super::Rewriter;
+use super::calls::Served;
 use super::recursion::Recursion;
 use crate::program::plain::{Atom, Expr, Part, Rule, Term, Var, VarSet};
 use std::sync::Arc;
@@ -13,6 +14,7 @@ const FEW_FACTS: usize = 64;
 pub struct Known {
     pub parts: Vec<Part>,
     pub bound: VarSet,
+    pub served: Vec<Served>,
 }
 
 /// Where a body stands.
@@ -29,7 +31,7 @@ pub struct Setting<'a> {
 
 impl Known {
     pub fn starting_from(part: Part) -> Known {
-        Known { bound: part.vars(), parts: vec![part] }
+        Known { bound: part.vars(), parts: vec![part], served: Vec::new() }
     }
 
     pub fn has(&self, term: &Term) -> bool {
@@ -72,7 +74,7 @@ impl Rewriter<'_> {
             let narrows = atom.terms.iter().any(|term| known.has(term)) || self.is_a_start(atom, setting);
             match recursion.as_deref_mut().filter(|recursion| recursion.has(&atom.predicate)) {
                 Some(recursion) => self.call_within(atom, &known, setting, recursion),
-                None => self.call(atom, &known, setting),
+                None => self.call(atom, &mut known, setting),
             }
             if narrows {
                 known.add(&parts[at]);

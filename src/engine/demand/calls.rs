@@ -15,6 +15,22 @@ const DEEPEST: usize = 24;
 /// The columns whose values a call gives.
 pub type Columns = Vec<usize>;
 
+/// An earlier call in a body. Its copy also serves any later one that gives the same terms, such as that of
+/// an aggregate over the groups which the first has found.
+#[derive(Clone)]
+pub struct Served {
+    call: Atom,
+    columns: Columns,
+    copy: Predicate,
+}
+
+impl Served {
+    fn serves(&self, call: &Atom) -> bool {
+        self.call.predicate == call.predicate
+            && self.columns.iter().all(|&column| self.call.terms[column] == call.terms[column])
+    }
+}
+
 impl<'a> Rewriter<'a> {
     /// The stratum of a relation, unless it is better read whole.
     pub(super) fn may_copy(&self, predicate: &Predicate) -> Option<&'a Arc<Stratum>> {
@@ -26,7 +42,11 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Redirects an atom of a lower stratum, if that saves work.
-    pub(super) fn call(&mut self, call: &mut Atom, known: &Known, caller: Setting) {
+    pub(super) fn call(&mut self, call: &mut Atom, known: &mut Known, caller: Setting) {
+        if let Some(served) = known.served.iter().find(|served| !caller.in_cycle && served.serves(call)) {
+            call.predicate = served.copy.clone();
+            return;
+        }
         let Some(source) =
             self.may_copy(&call.predicate).filter(|_| self.calls < MOST_CALLS && self.depth < DEEPEST)
         else {
@@ -53,7 +73,9 @@ impl<'a> Rewriter<'a> {
             }
             false => {
                 let wanted = self.wanted(call, &columns, known, caller.rule);
-                Some(self.copy(definition, Some((&wanted, &columns)), in_cycle))
+                let copy = self.copy(definition, Some((&wanted, &columns)), in_cycle);
+                known.served.push(Served { call: call.clone(), columns, copy: copy.clone() });
+                Some(copy)
             }
         };
         self.depth -= 1;

@@ -9,10 +9,13 @@ mod calls;
 mod recursion;
 
 use super::Database;
-use crate::program::plain::{Definition, Predicate, Query, Role, Stratum};
+use crate::program::plain::{Definition, Part, Predicate, Query, Role, Rule, Stratum};
 use hashbrown::{HashMap, HashSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 use std::sync::Arc;
+
+/// A mere view of stated facts is computed whole rather than copied more often than this.
+const MOST_COPIES_OF_A_VIEW: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
@@ -84,6 +87,10 @@ impl Rewriter<'_> {
             self.definitions.iter().flat_map(|definition| &definition.rules).flat_map(|rule| &rule.body);
         let mut waiting: Vec<&Predicate> =
             bodies.flat_map(|part| part.atoms()).map(|atom| &atom.predicate).collect();
+        let mut copies = HashMap::<&Predicate, usize>::new();
+        self.copied.iter().for_each(|copied| *copies.entry(copied).or_default() += 1);
+        copies.retain(|copied, copies| *copies > MOST_COPIES_OF_A_VIEW && self.is_view(copied));
+        waiting.extend(copies.into_keys());
         let known = self.whole.len();
         while let Some(predicate) = waiting.pop() {
             let stratum = self.database.program().stratum_of(predicate);
@@ -93,6 +100,29 @@ impl Rewriter<'_> {
             }
         }
         self.whole.len() > known && self.copied.iter().any(|copied| self.whole.contains(copied))
+    }
+
+    /// Whether each rule only filters and rearranges the facts of one stated relation, which cannot fault.
+    fn is_view(&self, predicate: &Predicate) -> bool {
+        let program = self.database.program();
+        let is_plain = |part: &Part| {
+            matches!(part, Part::Atom(_) | Part::Match(..))
+                || matches!(part, Part::Not { body, .. } if matches!(body[..], [Part::Atom(_)]))
+        };
+        let is_view = |rule: &Arc<Rule>| {
+            let atoms = || rule.body.iter().filter(|part| matches!(part, Part::Atom(_))).map(Part::vars);
+            rule.body.iter().all(is_plain)
+                && rule
+                    .body
+                    .iter()
+                    .flat_map(Part::atoms)
+                    .all(|it| program.stratum_of(&it.predicate).is_none())
+                && atoms().any(|widest| atoms().all(|other| other.is_subset(&widest)))
+        };
+        self.strategy == Strategy::UseWhatIsKept
+            && program
+                .definition(predicate)
+                .is_some_and(|it| it.types.is_empty() && it.rules.iter().all(is_view))
     }
 }
 
