@@ -85,7 +85,9 @@ impl Method {
     pub fn named(name: &str) -> Result<Method> {
         let known = METHODS.iter().find(|(known, _)| *known == name).map(|&(_, method)| method);
         let message = format!("`{}` is not a method for tables", Word(name));
-        known.ok_or_else(|| unknown(message, name, &METHODS.map(|(name, _)| name)))
+        known.ok_or_else(|| {
+            unknown(message, name, &[&METHODS.map(|(name, _)| name)[..], &["version_space"]].concat())
+        })
     }
 
     pub fn name(self) -> &'static str {
@@ -245,7 +247,7 @@ fn share(value: &Value) -> Option<f64> {
     value.as_f64().filter(|share| (0.0..=1.0).contains(share))
 }
 
-fn word(value: &Value) -> Option<ArcStr> {
+pub fn word(value: &Value) -> Option<ArcStr> {
     value.as_str().map(ArcStr::from)
 }
 
@@ -259,7 +261,7 @@ fn items(value: &Value) -> &[Value] {
 }
 
 /// A list of what `read` takes, or one such thing alone.
-fn each<T>(value: &Value, read: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
+pub fn each<T>(value: &Value, read: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
     items(value).iter().map(&read).collect::<Option<_>>().or_else(|| Some(vec![read(value)?]))
 }
 

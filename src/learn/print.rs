@@ -9,7 +9,7 @@ use arcstr::ArcStr;
 /// The relations that a model may define beside its own, by what their names end in.
 pub const VOTES: &str = "_vote";
 const SCORES: &str = "_score";
-const KINDS: &str = "_is_a";
+pub const KINDS: &str = "_is_a";
 pub const CELLS: &str = "_cell";
 
 pub struct Printer<'a> {
@@ -44,10 +44,7 @@ impl Printer<'_> {
         let climbs =
             model.rules.iter().flat_map(|rule| &rule.conditions).any(|it| matches!(it.test, Test::Under(_)));
         if let Some(taxonomy) = self.taxonomy.filter(|_| climbs) {
-            let (kinds, taxonomy) = (self.helper(KINDS), Word(taxonomy));
-            statements.push(format!("{kinds}(Group, Group) :- {taxonomy}(_, Group)."));
-            statements
-                .push(format!("{kinds}(Kind, Group) :- {taxonomy}(Kind, Parent), {kinds}(Parent, Group)."));
+            statements.extend(kind_rules(&self.helper(KINDS), taxonomy));
         }
         statements
     }
@@ -116,4 +113,13 @@ fn set<'a>(values: impl Iterator<Item = &'a Value>) -> String {
         [only] => only.clone(),
         values => format!("{{{}}}", values.join(", ")),
     }
+}
+
+/// Defines `kinds` as each group of a taxonomy with all that lies within it.
+pub fn kind_rules(kinds: &str, taxonomy: &str) -> [String; 2] {
+    let taxonomy = Word(taxonomy);
+    [
+        format!("{kinds}(Group, Group) :- {taxonomy}(_, Group)."),
+        format!("{kinds}(Kind, Group) :- {taxonomy}(Kind, Parent), {kinds}(Parent, Group)."),
+    ]
 }

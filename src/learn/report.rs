@@ -20,6 +20,9 @@ pub struct ModelReport {
     pub model: String,
     /// What was done, in one line.
     pub summary: String,
+    /// What a learner has to tell of its steps or its findings, a line each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// How many rows with a class were classified.
     pub rows: usize,
     /// How many of them got their class and no other.
@@ -237,6 +240,7 @@ impl ModelReport {
 impl fmt::Display for ModelReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.summary)?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         let columns =
             |names: &[String]| names.iter().map(|name| Word(name).to_string()).collect::<Vec<_>>().join(", ");
         self.reducts

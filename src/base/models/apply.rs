@@ -38,6 +38,12 @@ impl State {
     /// Of rules that were not learned here, the table is the first relation that they read by column names.
     pub fn family(&self, model: &ArcStr, place: &Place) -> Result<Family> {
         self.catalog.known(model, place)?;
+        if let Some(learned) = self.learned(model).filter(|learned| learned.class.is_empty()) {
+            let (model, recipe) = (Word(model), learned.recipe());
+            return Err(Error::new(Code::CannotLearn, format!("`{model}` is not a model of a table"))
+                .at(place.clone(), format!("learned {recipe}"))
+                .with_help("its rules follow the facts as they are: ask it with `?-`, or learn it again"));
+        }
         let mut table = self.record(model).map(|record| match record {
             Record::Learned(it) => it.table,
             Record::Applied(it) => it.table,

@@ -56,9 +56,21 @@ impl State {
         hasher.finalize()
     }
 
+    /// The same as their [`fingerprint`](Self::fingerprint), if they have no stated facts.
+    pub fn fingerprint_with_facts(&self, relations: &[ArcStr]) -> u32 {
+        let mut digest = self.fingerprint(relations);
+        for (name, facts) in relations.iter().filter_map(|name| Some((name, self.stated(name)?))) {
+            let mut rows = facts.rows();
+            while let Some(row) = rows.next_row() {
+                digest =
+                    digest.wrapping_add(crc32fast::hash(self.fact_text(name, facts.arity(), row).as_bytes()));
+            }
+        }
+        digest
+    }
+
     pub fn is_edited(&self, learned: &Learned) -> bool {
-        self.fingerprint(&learned.parts) != learned.fingerprint
-            || learned.parts.iter().any(|part| self.stated(part).is_some())
+        self.fingerprint_with_facts(&learned.parts) != learned.fingerprint
     }
 
     /// Fails if a relation that is to be defined has facts or rules already.
@@ -166,8 +178,10 @@ impl State {
 impl Learned {
     /// The rest of its `learn` statement.
     pub fn recipe(&self) -> String {
-        let mut text =
-            format!("from {} for {} using {}", Word(&self.table), Word(&self.class), Word(&self.method));
+        let mut text = format!("from {}", Word(&self.table));
+        for (word, name) in [("for", &self.class), ("using", &self.method)] {
+            text.extend((!name.is_empty()).then(|| format!(" {word} {}", Word(name))));
+        }
         for (at, (name, value)) in self.options.iter().enumerate() {
             _ = write!(text, "{} {}: {value}", if at == 0 { " with" } else { "," }, Word(name));
         }

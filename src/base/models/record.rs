@@ -14,6 +14,7 @@ pub enum Record {
 #[derive(Clone)]
 pub struct Learned {
     pub table: ArcStr,
+    /// Empty unless it is a model of a table.
     pub class: ArcStr,
     pub method: ArcStr,
     pub options: Vec<(ArcStr, Value)>,

@@ -19,22 +19,10 @@ pub fn visit_atoms(rule: &mut Rule, visit: &mut dyn FnMut(&mut Name, &mut Vec<Ar
 }
 
 fn visit_calls(expr: &mut Expr, visit: &mut dyn FnMut(&mut Name, &mut Vec<Argument>)) {
-    use ExprKind::*;
-    let children: Vec<&mut Expr> = match &mut expr.kind {
-        Value(_) | Variable(_) | Wildcard | Parameter(_) | Open => Vec::new(),
-        Call { name, arguments } => {
-            visit(name, arguments);
-            arguments.iter_mut().map(|argument| &mut argument.value).collect()
-        }
-        Aggregate { arguments, body, .. } => {
-            arguments.iter_mut().map(|argument| &mut argument.value).chain([&mut **body]).collect()
-        }
-        List { items, tail } => items.iter_mut().chain(tail.as_deref_mut()).collect(),
-        Set(items) | And(items) | Or(items) => items.iter_mut().collect(),
-        Selector(_, inner) | Minus(inner) | Not(inner) | Denied(inner) | Possibly(inner) => vec![inner],
-        Infix(_, left, right) => vec![left, right],
-    };
-    children.into_iter().for_each(|child| visit_calls(child, visit));
+    if let ExprKind::Call { name, arguments } = &mut expr.kind {
+        visit(name, arguments);
+    }
+    expr.children_mut().into_iter().for_each(|child| visit_calls(child, visit));
 }
 
 /// Makes each atom of the table name the columns that it uses, and leave out the others.

@@ -141,8 +141,22 @@ impl Runner<'_> {
     /// The declaration, the rules and the facts. Those that were imported are only counted.
     fn source_of(&self, relation: &RelationName, job: &Job) -> Result<String> {
         let (name, state) = (&relation_name(relation), &self.work.state);
-        let arity = state.catalog.known(name, &Place::new(self.source(), relation.name.span))?.unwrap_or(1);
-        let (mut text, mut written) = (state.source_with_parts(name), Relation::empty(arity));
+        state.catalog.known(name, &Place::new(self.source(), relation.name.span))?;
+        let mut text = state.source_with_parts(name);
+        for part in state.record(name).map_or_else(|| vec![name.clone()], |record| record.parts().to_vec()) {
+            text += &self.facts_text(&part, job)?;
+        }
+        Ok(if text.is_empty() {
+            format!("% {} has no facts or rules\n", Title(name))
+        } else {
+            text
+        })
+    }
+
+    fn facts_text(&self, name: &ArcStr, job: &Job) -> Result<String> {
+        let state = &self.work.state;
+        let arity = state.catalog.schema(name).map_or(1, |schema| schema.arity);
+        let (mut text, mut written) = (String::new(), Relation::empty(arity));
         for (owner, share) in state.ledger.shares_of(name).filter(|(_, share)| !share.is_empty()) {
             match owner {
                 Owner::Data { path, .. } => {
@@ -163,6 +177,6 @@ impl Runner<'_> {
             text += &state.fact_text(name, arity, row);
             text += ".\n";
         }
-        Ok(if text.is_empty() { format!("% {} has no facts or rules\n", Title(name)) } else { text })
+        Ok(text)
     }
 }

@@ -3,8 +3,10 @@
 use crate::engine::Relation;
 use crate::learn::table::{Code, Group};
 use crate::value::{Dictionary, Value};
+use indexmap::IndexSet;
 use std::collections::BTreeMap;
 
+#[derive(Default)]
 pub struct Taxonomy {
     parents: BTreeMap<Value, Vec<Value>>,
 }
@@ -21,12 +23,33 @@ impl Taxonomy {
         Taxonomy { parents }
     }
 
+    /// A value, and then all groups that hold it, the nearest first.
+    pub fn above<'a>(&'a self, value: &'a Value) -> IndexSet<&'a Value> {
+        let mut above = IndexSet::from([value]);
+        for at in 0.. {
+            let Some(&node) = above.get_index(at) else { break };
+            above.extend(self.parents.get(node).into_iter().flatten());
+        }
+        above
+    }
+
+    /// A smallest group that holds both.
+    pub fn lowest_above<'a>(&'a self, a: &'a Value, b: &'a Value) -> Option<&'a Value> {
+        let above_b = self.above(b);
+        let common = self.above(a).into_iter().filter(|group| above_b.contains(group));
+        common.rev().max_by_key(|group| self.above(group).len())
+    }
+
+    pub fn is_group(&self, value: &Value) -> bool {
+        self.parents.values().any(|parents| parents.contains(value))
+    }
+
     /// Each node that is above one of the values, the smallest first. Of two that hold the same values, the
     /// lower comes first.
     pub(super) fn groups(&self, values: &[Value]) -> Vec<Group> {
         let mut groups = BTreeMap::<&Value, (usize, Vec<Code>)>::new();
         for (value, code) in values.iter().zip(0..).skip(1) {
-            let mut above = indexmap::IndexSet::from([value]);
+            let mut above = IndexSet::from([value]);
             let mut heights = vec![0];
             for at in 0.. {
                 let Some(&node) = above.get_index(at) else { break };

@@ -130,6 +130,22 @@ impl Expr {
         };
         arguments.iter().map(|argument| &argument.value).chain(items).chain(rest.into_iter().flatten())
     }
+
+    /// The same, to be replaced by others that are no deeper.
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        use ExprKind::*;
+        match &mut self.kind {
+            Value(_) | Variable(_) | Wildcard | Parameter(_) | Open => Vec::new(),
+            Call { arguments, .. } => arguments.iter_mut().map(|argument| &mut argument.value).collect(),
+            Aggregate { arguments, body, .. } => {
+                arguments.iter_mut().map(|argument| &mut argument.value).chain([&mut **body]).collect()
+            }
+            List { items, tail } => items.iter_mut().chain(tail.as_deref_mut()).collect(),
+            Set(items) | And(items) | Or(items) => items.iter_mut().collect(),
+            Selector(_, inner) | Minus(inner) | Not(inner) | Denied(inner) | Possibly(inner) => vec![inner],
+            Infix(_, left, right) => vec![left, right],
+        }
+    }
 }
 
 impl PartialEq for Expr {

@@ -1,6 +1,9 @@
 //! `learn`, `apply`, `test` and `revise`.
 
 mod apply;
+mod classic;
+mod install;
+mod links;
 mod revise;
 mod table;
 mod test;
@@ -8,7 +11,7 @@ mod test;
 use super::Runner;
 use crate::base::outcome::Outcome;
 use crate::base::state::State;
-use crate::error::{Error, Place, Result};
+use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
 use crate::learn::{ModelReport, Sheet};
 use crate::program::{Schema, relation_name, unsupported};
@@ -18,9 +21,18 @@ use arcstr::ArcStr;
 impl Runner<'_> {
     pub(super) fn learn(&mut self, learn: &Learn, place: &Place, job: &Job) -> Result<()> {
         self.compile()?;
-        match &learn.class {
-            Some(class) => self.learn_from_table(learn, class, place, job),
-            None => Err(unsupported("`learn` without `for`", place.clone())),
+        match (&learn.class, learn.method.as_ref().map(|name| name.text.as_str())) {
+            (None, Some("paths")) => self.learn_links(learn, place, job),
+            (None, Some("near_misses")) => self.learn_from_near_misses(learn, place, job),
+            (None, Some("explanation")) => self.learn_by_explanation(learn, place, job),
+            (Some(class), Some("version_space")) => self.learn_version_space(learn, class, place, job),
+            (Some(class), Some(method @ ("paths" | "near_misses" | "explanation"))) => {
+                Err(Error::new(Code::BadOption, format!("the method `{method}` predicts no column"))
+                    .at(Place::new(self.source(), class.span), "")
+                    .with_help("leave out `for`"))
+            }
+            (Some(class), _) => self.learn_from_table(learn, class, place, job),
+            (None, _) => Err(unsupported("`learn` without `for`", place.clone())),
         }
     }
 

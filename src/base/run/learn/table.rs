@@ -1,5 +1,6 @@
 //! `learn … for …`
 
+use super::install::Definition;
 use crate::base::models::{Learned, Record};
 use crate::base::outcome::count;
 use crate::base::run::Runner;
@@ -9,15 +10,24 @@ use crate::job::Job;
 use crate::learn::{
     self, Class, Effort, Method, ModelReport, Options, Printer, Reading, RuleScore, Sheet, Table, Taxonomy,
 };
+use crate::program::Schema;
 use crate::syntax::ast::{Learn, Name};
 use crate::value::{Brief, Word};
 use arcstr::ArcStr;
+use std::sync::Arc;
 
 /// A notice names no more chosen rows than this.
 const MOST_KEYS_SHOWN: usize = 50;
 
 impl Learned {
     pub(super) fn options(&self) -> Result<Options> {
+        if self.method == "version_space" {
+            return Err(Error::new(
+                Code::CannotLearn,
+                "a version space cannot be revised or cross-validated",
+            )
+            .with_help("learn it again, or test it on another table"));
+        }
         let given: Vec<_> = self
             .options
             .iter()
@@ -35,8 +45,6 @@ impl Runner<'_> {
         place: &Place,
         job: &Job,
     ) -> Result<()> {
-        let ((model, at_model), (table, at_table)) =
-            (self.named(&learn.model)?, self.named(&learn.examples)?);
         let at = |name: &Name| Place::new(self.source(), name.span);
         let method = learn
             .method
@@ -44,36 +52,34 @@ impl Runner<'_> {
             .map(|name| Method::named(&name.text).map_err(|error| error.at(at(name), "")));
         let (method, given) = (method.transpose()?.unwrap_or_default(), self.settings(&learn.options)?);
         Options::new(method, &given)?;
+        let (schema, _) = self.labelled_table(learn, class)?;
+        let mut recipe = Learned { method: method.name().into(), ..self.recipe(learn)? };
+        if self.faults.is_some() {
+            let columns = schema.column_names().take(1).chain([&recipe.class]).cloned().collect();
+            return self
+                .install(&mut recipe, Definition { columns, ..Definition::default() }, place, job)
+                .map(drop);
+        }
+        self.learn_by(recipe, place, job)
+    }
+
+    /// The table that a statement names, and the position of its class.
+    pub(super) fn labelled_table(&self, learn: &Learn, class: &Name) -> Result<(Arc<Schema>, usize)> {
+        let ((table, at_table), at_class) =
+            (self.named(&learn.examples)?, Place::new(self.source(), class.span));
         let schema = self.work.state.table(&table, &at_table)?;
-        if schema.position(&class.text, at(class))? == 0 {
+        let column = schema.position(&class.text, at_class.clone())?;
+        if column == 0 {
             let message = format!(
                 "`{}` is the key of `{}`, so it cannot be the class",
                 Word(&class.text),
                 Word(&table)
             );
-            return Err(Error::new(Code::CannotLearn, message).at(at(class), "the first column").with_help(
+            return Err(Error::new(Code::CannotLearn, message).at(at_class, "the first column").with_help(
                 "put a column first that tells the rows apart; `import table` without `key:` numbers them",
             ));
         }
-        self.work.state.require_replaceable(&model, &at_model)?;
-        let recipe = Learned {
-            table,
-            class: class.text.clone(),
-            method: method.name().into(),
-            options: given.into_iter().map(|(name, value, _)| (name.into(), value)).collect(),
-            parts: vec![model],
-            fingerprint: 0,
-            coverage: Vec::new(),
-            conceded: Vec::new(),
-        };
-        if self.faults.is_some() {
-            let columns: Vec<_> = schema.column_names().take(1).chain([&recipe.class]).collect();
-            self.work.state.name_model_columns(&recipe.parts[0], &columns, place, job)?;
-            let fingerprint = self.work.state.fingerprint(&recipe.parts);
-            self.work.state.set_record(&Record::Learned(Learned { fingerprint, ..recipe }));
-            return Ok(());
-        }
-        self.learn_by(recipe, place, job)
+        Ok((schema, column))
     }
 
     /// Learns the model that `recipe` describes, in the place of any that has its name.
@@ -121,35 +127,22 @@ impl Runner<'_> {
             taxonomy,
             table: &table,
         });
-        let now = &mut self.work.state;
-        if let Some(old) = now.learned(&model) {
-            now.rules_of_all(&old.parts).iter().try_for_each(|rule| now.retract_rule(&rule.label, place))?;
-            now.drop_all(&old.parts[1..], place)?;
-        }
-        let vacant = now.clone();
-        now.name_model_columns(&model, &[key, &recipe.class], place, job)?;
-        let clauses = now.add_rules(format!("<learned {model}>"), &statements)?;
-        let heads = clauses.iter().filter_map(|clause| clause.relation());
-        recipe.parts = indexmap::IndexSet::<_>::from_iter([&model].into_iter().chain(heads))
-            .into_iter()
-            .cloned()
-            .collect();
-        recipe.parts.iter().try_for_each(|part| vacant.require_free(part, place))?;
-        recipe.fingerprint = now.fingerprint(&recipe.parts);
+        let columns = vec![key.clone(), recipe.class.clone()];
+        let definition = Definition { columns, rules: statements, ..Definition::default() };
+        let clauses = self.install(&mut recipe, definition, place, job)?;
         recipe.coverage =
             clauses.iter().map(|clause| clause.label.clone()).zip(coverage.iter().copied()).collect();
         let wrong = (0..table.len()).filter(|&row| verdicts[row] != Some(table.labels[row]));
         recipe.conceded = wrong.map(|row| sheet.fingerprint(rows[row])).collect();
         let summary =
             format!("learned {} {}: {}", Word(&model), recipe.recipe(), count(learned.rule_count(), "rule"));
-        now.set_record(&Record::Learned(recipe));
+        self.work.state.set_record(&Record::Learned(recipe));
 
-        let score = |(clause, coverage): (&std::sync::Arc<crate::program::Clause>, _)| {
+        let score = |(clause, coverage): (&Arc<crate::program::Clause>, _)| {
             RuleScore::new(&clause.label, clause.to_string(), coverage)
         };
         let (rules, (reducts, core)) =
             (clauses.iter().zip(coverage).map(score).collect(), learned.reduction());
-        self.compile()?;
         self.report(ModelReport {
             summary,
             rules,
@@ -162,11 +155,14 @@ impl Runner<'_> {
 }
 
 impl State {
-    fn require_replaceable(&self, model: &ArcStr, place: &Place) -> Result<()> {
-        match self.learned(model) {
-            None => self.require_free(model, place),
-            Some(old) if !self.is_edited(&old) => Ok(()),
-            Some(_) => Err(edited(model, place)),
+    pub(super) fn taxonomy(&self, name: &ArcStr, place: &Place, job: &Job) -> Result<Taxonomy> {
+        match self.catalog.known(name, place)?.and(self.catalog.schema(name)) {
+            Some(schema) if schema.arity == 2 => {
+                Ok(Taxonomy::new(&self.facts_of(schema, place, job)?, self.dictionary()))
+            }
+            _ => Err(Error::new(Code::BadOption, format!("`{}` is not a taxonomy", Word(name))).with_help(
+                "a taxonomy has two columns, a child and its parent, as in `is_a(square, polygon).`",
+            )),
         }
     }
 
@@ -178,14 +174,7 @@ impl State {
         place: &Place,
         job: &Job,
     ) -> Result<Reading> {
-        let taxonomy = |name: &ArcStr| match self.catalog.known(name, place)?.and(self.catalog.schema(name)) {
-            Some(schema) if schema.arity == 2 => {
-                Ok(Taxonomy::new(&self.facts_of(schema, place, job)?, self.dictionary()))
-            }
-            _ => Err(Error::new(Code::BadOption, format!("`{}` is not a taxonomy", Word(name))).with_help(
-                "a taxonomy has two columns, a child and its parent, as in `is_a(square, polygon).`",
-            )),
-        };
+        let taxonomy = |name: &ArcStr| self.taxonomy(name, place, job);
         sheet.table(
             sheet.position(class)?,
             options,

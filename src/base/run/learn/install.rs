@@ -1,0 +1,133 @@
+//! What every `learn` does before and after its learner runs.
+
+use super::table::edited;
+use crate::base::models::{Learned, Record};
+use crate::base::run::Runner;
+use crate::base::state::{Owner, State};
+use crate::engine::Relation;
+use crate::error::{Code, Error, Place, Result};
+use crate::job::Job;
+use crate::learn::ModelReport;
+use crate::learn::paths::Weights;
+use crate::program::{Clause, Schema};
+use crate::syntax::ast::Learn;
+use crate::value::Word;
+use arcstr::ArcStr;
+use indexmap::IndexSet;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A model, as its learner has written it.
+#[derive(Default)]
+pub(super) struct Definition {
+    pub columns: Vec<ArcStr>,
+    pub rules: Vec<String>,
+    pub tables: BTreeMap<ArcStr, Weights>,
+}
+
+impl Runner<'_> {
+    /// What a statement asks for. Fails if its model's name is taken.
+    pub(super) fn recipe(&self, learn: &Learn) -> Result<Learned> {
+        let (model, at_model) = self.named(&learn.model)?;
+        self.work.state.require_replaceable(&model, &at_model)?;
+        let [class, method] =
+            [&learn.class, &learn.method].map(|name| name.as_ref().map(|it| it.text.clone()));
+        Ok(Learned {
+            table: self.named(&learn.examples)?.0,
+            class: class.unwrap_or_default(),
+            method: method.unwrap_or_default(),
+            options: self
+                .settings(&learn.options)?
+                .into_iter()
+                .map(|(name, value, _)| (name.into(), value))
+                .collect(),
+            parts: vec![model],
+            fingerprint: 0,
+            coverage: Vec::new(),
+            conceded: Vec::new(),
+        })
+    }
+
+    /// Stores a model in the place of any that has its name, and gives its rules.
+    pub(super) fn install(
+        &mut self,
+        recipe: &mut Learned,
+        definition: Definition,
+        place: &Place,
+        job: &Job,
+    ) -> Result<Vec<Arc<Clause>>> {
+        let (now, model) = (&mut self.work.state, recipe.parts[0].clone());
+        if let Some(old) = now.learned(&model) {
+            now.rules_of_all(&old.parts).iter().try_for_each(|rule| now.retract_rule(&rule.label, place))?;
+            now.drop_all(&old.parts[1..], place)?;
+        }
+        let vacant = now.clone();
+        now.name_model_columns(&model, &Vec::from_iter(&definition.columns), place, job)?;
+        for (name, Weights { columns, cells }) in &definition.tables {
+            vacant.require_free(name, place)?;
+            now.name_model_columns(name, &Vec::from_iter(columns), place, job)?;
+            let ids = cells.iter().map(|cell| now.dictionary().intern(cell)).collect();
+            now.add_facts(
+                &Owner::Nobody,
+                name,
+                Relation::from_rows(columns.len(), vec![ids], job)?,
+                place,
+                job,
+            )?;
+        }
+        let clauses = now.add_rules(format!("<learned {model}>"), &definition.rules)?;
+        let heads = clauses.iter().filter_map(|clause| clause.relation());
+        let parts: IndexSet<_> = [&model].into_iter().chain(heads).chain(definition.tables.keys()).collect();
+        recipe.parts = parts.into_iter().cloned().collect();
+        recipe.parts.iter().try_for_each(|part| vacant.require_free(part, place))?;
+        recipe.fingerprint = now.fingerprint_with_facts(&recipe.parts);
+        now.set_record(&Record::Learned(recipe.clone()));
+        self.compile()?;
+        Ok(clauses)
+    }
+
+    /// A report in words alone.
+    pub(super) fn tell(&mut self, model: &str, summary: String, notes: Vec<String>) -> Result<()> {
+        self.report(ModelReport { model: model.into(), summary, notes, ..ModelReport::default() })
+    }
+}
+
+impl State {
+    pub(super) fn require_replaceable(&self, model: &ArcStr, place: &Place) -> Result<()> {
+        match self.learned(model) {
+            None => self.require_free(model, place),
+            Some(old) if !self.is_edited(&old) => Ok(()),
+            Some(_) => Err(edited(model, place)),
+        }
+    }
+
+    /// The schema of a relation that must have so many columns, for the reason that `help` gives.
+    pub(super) fn with_arity(
+        &self,
+        name: &ArcStr,
+        arity: usize,
+        help: &str,
+        place: &Place,
+    ) -> Result<Arc<Schema>> {
+        self.catalog.known(name, place)?;
+        let problem = match self.catalog.schema(name) {
+            Some(schema) if schema.arity == arity => return Ok(Arc::clone(schema)),
+            Some(schema) => {
+                format!("has {}, not {arity}", crate::base::outcome::count(schema.arity, "column"))
+            }
+            None => "has no facts".into(),
+        };
+        Err(Error::new(Code::CannotLearn, format!("`{}` {problem}", Word(name)))
+            .at(place.clone(), "")
+            .with_help(help))
+    }
+
+    /// Fails if there are none.
+    pub(super) fn examples(&self, schema: &Schema, place: &Place, job: &Job) -> Result<Relation> {
+        Some(self.facts_of(schema, place, job)?).filter(|facts| !facts.is_empty()).ok_or_else(|| {
+            Error::new(Code::CannotLearn, format!("there are no examples: `{}` is empty", Word(&schema.name)))
+                .at(place.clone(), "has no facts")
+                .with_help("import or state some first")
+        })
+    }
+}
