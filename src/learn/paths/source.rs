@@ -123,12 +123,14 @@ impl Writer<'_> {
         source
     }
 
+    /// It starts from the strongest reason, so that this is the one that a proof follows.
     fn scoring_rule(&self, has_traits: bool) -> String {
         let (link, [label, reason, fit]) =
             (Word(self.model), ["score", "reason", "fit"].map(|it| self.name(it)));
         let traits = format!(" + sum(P) {{ {fit}(R, subject, S, P) }} + sum(P) {{ {fit}(R, object, O, P) }}");
         format!(
             "@{label} {link}(S, R, O, Score) :- {reason}(S, R, O, Points, _), Points > 0, \
+             Points = max(P) {{ {reason}(S, R, O, P, _) }}, \
              Score = sum(P) {{ {reason}(S, R, O, P, _) }}{}.",
             if has_traits { &traits } else { "" }
         )
