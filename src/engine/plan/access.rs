@@ -81,11 +81,13 @@ impl Need<'_> {
                 || uses().next() == Some(Use::Bound) && relation.fan_out(order[0] as usize) <= FEW_ROWS;
             // Trying each id of the first column costs no more than reading the matches.
             let skips_few = || {
+                let bound = order.iter().zip(uses()).filter(|&(_, used)| used == Use::Bound);
+                let matches =
+                    bound.map(|(&column, _)| relation.fan_out(column as usize)).fold(f64::MAX, f64::min);
                 order.len() > 1
                     && uses().skip(1).map(|used| used != Use::Bound).is_sorted()
                     && uses().nth(1) == Some(Use::Bound)
-                    && relation.len() as f64 / relation.fan_out(order[0] as usize)
-                        <= 2.0 * relation.fan_out(order[1] as usize)
+                    && relation.len() as f64 / relation.fan_out(order[0] as usize) <= 2.0 * matches
             };
             let is_wide = order.len() > WIDEST_NARROW;
             let is_read_whole = (self.is_scan && is_wide) || (finds_bound && (self.is_scan || is_wide));
