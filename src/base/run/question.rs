@@ -146,11 +146,7 @@ impl Runner<'_> {
         for part in state.record(name).map_or_else(|| vec![name.clone()], |record| record.parts().to_vec()) {
             text += &self.facts_text(&part, job)?;
         }
-        Ok(if text.is_empty() {
-            format!("% {} has no facts or rules\n", Title(name))
-        } else {
-            text
-        })
+        Ok(if text.is_empty() { format!("% {} has no facts or rules\n", Title(name)) } else { text })
     }
 
     fn facts_text(&self, name: &ArcStr, job: &Job) -> Result<String> {

@@ -10,6 +10,7 @@ use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
 use crate::learn::classic::{arch, lemma::Generaliser, version_space::VersionSpace};
 use crate::learn::{Sheet, Taxonomy, each, read_options, word};
+use crate::program::plain::name::opposite;
 use crate::syntax::ast::{Learn, Name, StatementKind};
 use crate::value::{Brief, Value, Word};
 use arcstr::ArcStr;
@@ -131,7 +132,7 @@ impl Runner<'_> {
         }
         state.examples(&schema, &at_examples, job)?;
         let (against, own) =
-            (arcstr::format!("~{examples}"), state.learned(&model).map(|old| old.parts).unwrap_or_default());
+            (opposite(&examples), state.learned(&model).map(|old| old.parts).unwrap_or_default());
         let is_background = |name: &ArcStr| {
             ![&examples, &against].contains(&name)
                 && Some(name) != options.taxonomy.as_ref()
