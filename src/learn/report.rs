@@ -140,13 +140,17 @@ impl ModelReport {
             counts.keys().flat_map(|&(class, given)| [Some(class), given]).flatten().collect();
         classes.sort_unstable();
         classes.dedup();
-        let count = |class, given| counts.get(&(class, given)).copied().unwrap_or(0);
-        let confusion: Vec<Vec<usize>> = classes
-            .iter()
-            .map(|&class| classes.iter().map(|&given| count(class, Some(given))).collect())
-            .collect();
+        let (mut confusion, mut undecided) =
+            (vec![vec![0; classes.len()]; classes.len()], vec![0; classes.len()]);
+        let position = |class: &Value| classes.partition_point(|&known| known < class);
+        for (&(class, given), &count) in &counts {
+            match given {
+                Some(given) => confusion[position(class)][position(given)] = count,
+                None => undecided[position(class)] = count,
+            }
+        }
         let score = |(at, &class): (usize, &&'a Value)| {
-            let (right, undecided) = (confusion[at][at], count(class, None));
+            let (right, undecided) = (confusion[at][at], undecided[at]);
             let (rows, given) =
                 (confusion[at].iter().sum::<usize>() + undecided, confusion.iter().map(|row| row[at]).sum());
             ClassScore {

@@ -4,7 +4,9 @@ use crate::{kb, notices, refused, report, rows, rules, show};
 
 #[test]
 fn thresholds_are_exact_and_round() {
-    let kb = kb("relation t(id, amount, class). t(N, N * 2.37, low) :- N in 1..421. t(N, N * 2.37, high) :- N in 422..900.");
+    let kb = kb(
+        "relation t(id, amount, class). t(N, N * 2.37, low) :- N in 1..421. t(N, N * 2.37, high) :- N in 422..900.",
+    );
     for method in ["list", "aq", "hcv", "id3"] {
         let learned = report(&kb, &format!("learn m from t for class using {method}."));
         assert!(learned.right == 900 && rules(&learned)[0].contains(" 1000 → "), "{learned}");
@@ -13,13 +15,16 @@ fn thresholds_are_exact_and_round() {
 
 #[test]
 fn a_rare_class_at_the_end_of_a_range_is_found() {
-    let kb = kb("relation t(id, amount, other, class). t(N, N, N mod 7, fine) :- N in 1..1990. t(N, N, N mod 7, fraud) :- N in 1991..2000.");
+    let kb = kb(
+        "relation t(id, amount, other, class). t(N, N, N mod 7, fine) :- N in 1..1990. t(N, N, N mod 7, fraud) :- N in 1991..2000.",
+    );
     assert_eq!(report(&kb, "learn m from t for class.").right, 2000);
 }
 
 #[test]
 fn weights_trade_accuracy_for_recall() {
-    let kb = kb("relation t(id, night, class). t(N, false, fine) :- N in 1..80. t(N, true, fine) :- N in 81..94.
+    let kb =
+        kb("relation t(id, night, class). t(N, false, fine) :- N in 1..80. t(N, true, fine) :- N in 81..94.
         t(N, true, fraud) :- N in 95..100.");
     assert!(notices(&kb, "learn m from t for class.").contains("better than chance"));
     for weights in ["balanced", "[[fraud, 5]]"] {
@@ -54,7 +59,8 @@ fn many_classes_and_many_values_are_learned() {
 
 #[test]
 fn a_missing_value_can_be_the_reason() {
-    let kb = kb("relation t(id, income, class). t(N, N, pays) :- N in 1..20. t(N, null, flees) :- N in 21..30.");
+    let kb =
+        kb("relation t(id, income, class). t(N, N, pays) :- N in 1..20. t(N, null, flees) :- N in 21..30.");
     assert_eq!(report(&kb, "learn m from t for class.").right, 30);
     assert!(show(&kb, "m").contains("null)"));
 }
@@ -102,7 +108,9 @@ fn a_bad_table_is_refused_and_the_old_model_stays() {
 
 #[test]
 fn folds_test_the_method_on_rows_that_it_has_not_seen() {
-    let kb = kb("relation t(id, size, class). t(N, N, N mod 2) :- N in 1..40. learn m from t for class using id3.");
+    let kb = kb(
+        "relation t(id, size, class). t(N, N, N mod 2) :- N in 1..40. learn m from t for class using id3.",
+    );
     assert_eq!(report(&kb, "test m.").right, 40);
     let folded = report(&kb, "test m with folds: 10.");
     assert!(folded.rows == 40 && folded.right < 20, "{folded}");

@@ -27,7 +27,9 @@ fn notices(kb: &Kb, source: &str) -> String {
 
 #[track_caller]
 fn show(kb: &Kb, name: &str) -> String {
-    let Some(Outcome::Source(text)) = kb.run(format!("show {name}.")).unwrap().pop() else { panic!("no source") };
+    let Some(Outcome::Source(text)) = kb.run(format!("show {name}.")).unwrap().pop() else {
+        panic!("no source")
+    };
     text
 }
 

@@ -15,7 +15,10 @@ fn an_application_follows_edits_and_learning_again() {
     assert_eq!(rows(&kb, "?- v(K, C)."), "a,small b,odd");
     kb.run("tiny(R) :- t(R, S, _, _), S < 6. @m_1 m(R, tiny) :- tiny(R).").unwrap();
     assert_eq!(rows(&kb, "?- v(K, C)."), "a,tiny b,large");
-    assert_eq!(report(&kb, "test m.").rules.iter().map(|rule| (rule.coverage, rule.right)).collect::<Vec<_>>(), [(5, 0), (5, 5), (21, 20)]);
+    assert_eq!(
+        report(&kb, "test m.").rules.iter().map(|rule| (rule.coverage, rule.right)).collect::<Vec<_>>(),
+        [(5, 0), (5, 5), (21, 20)]
+    );
     kb.run("retract @m_1.").unwrap();
     assert_eq!(rows(&kb, "?- v(K, C)."), "a,small b,large");
 
@@ -44,6 +47,13 @@ fn revising_leaves_alone_the_rules_that_are_right() {
     assert!(before.iter().all(|old| revised.rules.iter().any(|new| new.rule == old.rule)));
     assert_eq!(rows(&kb, "?- v(b, C)."), "small");
     kb.run("learn m from t for class.").unwrap();
+}
+
+#[test]
+fn new_rows_that_contradict_old_ones_win_by_majority() {
+    let kb = kb(MODEL);
+    let revised = report(&kb, "t(60, 3, red, large). t(61, 8, red, large). t(62, 8, red, large). revise m.");
+    assert_eq!((revised.right, rows(&kb, "?- m(3, A), m(8, B).")), (31, "small,large".into()));
 }
 
 #[test]
@@ -77,10 +87,14 @@ impl Listener for Answering {
 
 #[test]
 fn an_interrupted_learner_offers_what_it_has() {
-    let kb = kb("relation t(id, a, b, class). t(N, N * N mod 1009, N * 7 mod 997, N * N * N mod 101 mod 2) :- N in 1..20000.");
+    let kb = kb(
+        "relation t(id, a, b, class). t(N, N * N mod 1009, N * 7 mod 997, N * N * N mod 101 mod 2) :- N in 1..20000.",
+    );
     for keeps in [false, true] {
         let done = std::thread::scope(|scope| {
-            let learning = scope.spawn(|| kb.run_with("learn m from t for class using aq.", &mut Answering(kb.canceller(), keeps)));
+            let learning = scope.spawn(|| {
+                kb.run_with("learn m from t for class using aq.", &mut Answering(kb.canceller(), keeps))
+            });
             while !learning.is_finished() && kb.monitor().activity().done.is_none() {
                 std::thread::yield_now();
             }

@@ -16,7 +16,12 @@ const WEATHER: &str = "relation day(id, outlook, temperature, humidity, windy, d
 fn hcv_gives_the_three_rules_of_the_paper() {
     assert_eq!(
         rules(&report(&kb(WEATHER), "learn game from day for decision using hcv.")),
-        ["outlook: overcast → play", "outlook: rain, windy: false → play", "temperature: mild, windy: false → play", " → stay"]
+        [
+            "outlook: overcast → play",
+            "outlook: rain, windy: false → play",
+            "temperature: mild, windy: false → play",
+            " → stay"
+        ]
     );
 }
 
@@ -24,7 +29,8 @@ fn hcv_gives_the_three_rules_of_the_paper() {
 fn id3_roots_its_tree_at_outlook_and_draws_it() {
     let kb = kb(WEATHER);
     let whole = report(&kb, "learn game from day for decision using id3.");
-    let tests: Vec<_> = whole.tree.iter().filter(|node| node.depth == 1).filter_map(|node| node.test.as_deref()).collect();
+    let tests: Vec<_> =
+        whole.tree.iter().filter(|node| node.depth == 1).filter_map(|node| node.test.as_deref()).collect();
     assert_eq!(tests, ["outlook: overcast", "outlook: rain", "outlook: sunny"]);
     assert!(whole.to_string().contains("outlook: rain (6)\n│ windy: false → play (3)\n"));
     assert!(whole.to_dot().unwrap().contains("n0 -> n1 [label=\"outlook: overcast\"]"));
@@ -39,8 +45,14 @@ fn id3_roots_its_tree_at_outlook_and_draws_it() {
 
 #[test]
 fn gain_ratio_holds_many_values_against_a_column() {
-    let kb = kb("relation t(id, many, two, noise, class). t(N, [N mod 8], [N mod 2], N mod 3, N mod 2) :- N in 1..48.");
-    let root = |criterion| report(&kb, &format!("learn m from t for class using id3 with criterion: {criterion}.")).tree[1].test.clone();
+    let kb = kb(
+        "relation t(id, many, two, noise, class). t(N, [N mod 8], [N mod 2], N mod 3, N mod 2) :- N in 1..48.",
+    );
+    let root = |criterion| {
+        report(&kb, &format!("learn m from t for class using id3 with criterion: {criterion}.")).tree[1]
+            .test
+            .clone()
+    };
     assert_eq!((root("gain").unwrap(), root("gain_ratio").unwrap()), ("many: [0]".into(), "two: [0]".into()));
 }
 
@@ -49,9 +61,13 @@ fn covers_are_ordered_disjoint_or_intersecting() {
     let kb = kb("relation t(id, a, b, class). t(1, p, x, one). t(2, q, y, two). t(3, r, x, one). t(4, q, z, two). t(5, s, w, three).
         relation every(id, a, b). every([A, B], A, B) :- t(a: A), t(b: B).");
     let most_classes = |cover| {
-        let source = format!("learn m from t for class using aq with cover: {cover}. apply m to every as all.");
+        let source =
+            format!("learn m from t for class using aq with cover: {cover}. apply m to every as all.");
         assert_eq!(report(&kb, &source).right, 5);
-        (show(&kb, "m").matches(" else ").count(), rows(&kb, "?- Most = max(N) { every(id: K), N = count { all(K, _) } }."))
+        (
+            show(&kb, "m").matches(" else ").count(),
+            rows(&kb, "?- Most = max(N) { every(id: K), N = count { all(K, _) } }."),
+        )
     };
     assert_eq!(most_classes("intersecting"), (1, "2".into()));
     assert_eq!(most_classes("disjoint"), (1, "1".into()));
@@ -64,7 +80,10 @@ fn criteria_choose_among_a_star() {
     let kb = kb("relation t(id, a, b, c, class). t(1, y, y, y, good). t(2, y, y, n, good). t(3, n, n, y, good).
         t(4, y, n, n, poor). t(5, n, y, n, poor). t(6, n, n, n, poor). t(7, n, n, n, poor). t(8, y, y, n, good).
         t(9, n, n, n, poor).");
-    let first = |criteria| rules(&report(&kb, &format!("learn m from t for class using aq with criteria: {criteria}."))).remove(0);
+    let first = |criteria| {
+        rules(&report(&kb, &format!("learn m from t for class using aq with criteria: {criteria}.")))
+            .remove(0)
+    };
     assert_eq!(first("[coverage, conditions]"), "a: y, b: y → good");
     assert_eq!(first("[conditions, coverage]"), "c: y → good");
     assert_eq!(first("[[coverage, 0.5], conditions]"), "c: y → good");
@@ -81,15 +100,20 @@ fn aq_climbs_a_taxonomy_and_closes_an_order() {
     let climbed = report(&kb, "learn m from part for class using aq with taxonomy: is_a.");
     assert!(climbed.rules[0].rule.ends_with("part(id: Row, shape: Kind1), m_is_a(Kind1, polygon)."));
     assert_eq!(rows(&kb, "?- m(6, C)."), "flat");
-    let ordered = report(&kb, "learn n from box for class using aq with order: [[size, tiny, small, medium, large, huge]].");
+    let ordered = report(
+        &kb,
+        "learn n from box for class using aq with order: [[size, tiny, small, medium, large, huge]].",
+    );
     assert_eq!(rules(&ordered)[0], "size: {tiny, small, medium} → post");
 }
 
 #[test]
 fn aq11_corrects_the_two_rules_of_the_paper() {
-    let kb = kb("relation event(id, x1, x2, x3, d). event(1, 0, 1, 0, 1). event(2, 1, 0, 0, 1). event(3, 1, 3, 0, 1).
+    let kb = kb(
+        "relation event(id, x1, x2, x3, d). event(1, 0, 1, 0, 1). event(2, 1, 0, 0, 1). event(3, 1, 3, 0, 1).
         event(4, 0, 0, 0, 1). event(5, 2, 2, 1, 2). relation dr(id, d).
-        @dr1 dr(E, 1) :- event(id: E, x1: {0, 1}).  @dr2 dr(E, 2) :- event(id: E, x2: 2, x3: 1).");
+        @dr1 dr(E, 1) :- event(id: E, x1: {0, 1}).  @dr2 dr(E, 2) :- event(id: E, x2: 2, x3: 1).",
+    );
     let revised = report(&kb, "event(6, 0, 0, 1, 2). event(7, 1, 3, 1, 2). revise dr.");
     assert_eq!(rules(&revised), ["x1: {0, 1}, x3: <= 0 → 1", "x3: 1 → 2"]);
     assert_eq!((revised.summary.as_str(), revised.right), ("revised dr: changed 2 rules (@dr1, @dr2)", 7));
@@ -108,13 +132,23 @@ fn aq9_simplifies_rules_that_were_written_by_hand() {
     kb.run("revise buy with simplify: true.").unwrap();
     assert_eq!(rows(&kb, "?- buy(C, V)."), before);
     let text = show(&kb, "buy");
-    assert!(text.lines().count() == 2 && text.contains("car(id: Row, make: {m, n}, price: < 25.5)"), "{text}");
+    assert!(
+        text.lines().count() == 2 && text.contains("car(id: Row, make: {m, n}, price: < 25.5)"),
+        "{text}"
+    );
 }
 
 #[test]
 fn uniclass_generalises_as_far_as_the_density_allows() {
-    let kb = kb("relation t(id, a, b, class). t(1, p, x, seen). t(2, p, y, seen). t(3, q, x, seen). t(4, r, z, out).");
-    let described = |density| rules(&report(&kb, &format!("learn m from t for class using uniclass with class: seen, density: {density}.")));
+    let kb = kb(
+        "relation t(id, a, b, class). t(1, p, x, seen). t(2, p, y, seen). t(3, q, x, seen). t(4, r, z, out).",
+    );
+    let described = |density| {
+        rules(&report(
+            &kb,
+            &format!("learn m from t for class using uniclass with class: seen, density: {density}."),
+        ))
+    };
     assert_eq!(described(0.75), ["a: {p, q}, b: {x, y} → seen"]);
     assert_eq!(described(1.0), ["a: p, b: {x, y} → seen", "a: q, b: x → seen"]);
 }
@@ -123,7 +157,10 @@ fn uniclass_generalises_as_far_as_the_density_allows() {
 fn aqplus_finds_the_columns_that_matter() {
     let kb = kb("relation t(id, a, b, c, d, e, f, g, h, class).
         t(N, N mod 7, N mod 11, N mod 13, N mod 2, N mod 17, N mod 19, N mod 3, N mod 23, (N mod 2) * (N mod 3)) :- N in 1..120.");
-    assert_eq!(notices(&kb, "learn m from t for class using aq with attributes: 2."), "chose the columns d, g\n");
+    assert_eq!(
+        notices(&kb, "learn m from t for class using aq with attributes: 2."),
+        "chose the columns d, g\n"
+    );
 }
 
 #[test]
@@ -148,5 +185,5 @@ fn rough_finds_reducts_and_certain_and_possible_rules() {
     assert_eq!(rows(&kb, "?- ~ill(P, yes)."), "4");
     kb.run("relation new(id, headache, temperature). new(7, no, normal). new(8, yes, high). apply ill to new as guess.").unwrap();
     assert_eq!(rows(&kb, "?- guess(P, C)."), "7,no");
-    kb.run("learn ill from patient for flu using aq. drop guess. drop ill.").unwrap();
+    kb.run("drop guess. learn ill from patient for flu using aq. learn ill from patient for flu using rough. drop ill.").unwrap();
 }

@@ -24,8 +24,16 @@ fn table(name: &str, seed: u64, count: usize, noise: u32) -> String {
         let size = random.choice(["null", "-3", "0", "1", "2", "7", "1e20"]).unwrap();
         let kind = random.choice(["null", "a", "\"B %\"", "\"not\"", "[1]", "c"]).unwrap();
         let (weight, flag) = (random.u32(..500), random.bool());
-        let class = (size.len() + kind.len() / 4 + usize::from(weight > 300 && flag) + usize::from(random.u32(..100) < noise)) % 3;
-        source += &format!("{name}(\"k{id}\", {size}, {kind}, {}, {flag}, {}).\n", f64::from(weight) / 8.0, ["x", "2", "\"Y\""][class]);
+        let class = (size.len()
+            + kind.len() / 4
+            + usize::from(weight > 300 && flag)
+            + usize::from(random.u32(..100) < noise))
+            % 3;
+        source += &format!(
+            "{name}(\"k{id}\", {size}, {kind}, {}, {flag}, {}).\n",
+            f64::from(weight) / 8.0,
+            ["x", "2", "\"Y\""][class]
+        );
     }
     source
 }
@@ -45,7 +53,10 @@ fn the_printed_rules_are_the_model() {
         assert_eq!(counts(&learned), counts(&report(&second, "test m.")), "{method}");
         let [own, copied] = [&first, &second].map(|kb| report(kb, "apply m to fresh as v. test m on fresh."));
         assert_eq!(own, copied, "{method}");
-        assert_eq!(rows(&first, "?- N = count { fresh(id: K, class: C), v(K, C), not (v(K, D), D != C) }."), own.right.to_string());
+        assert_eq!(
+            rows(&first, "?- N = count { fresh(id: K, class: C), v(K, C), not (v(K, D), D != C) }."),
+            own.right.to_string()
+        );
     }
 }
 
@@ -54,7 +65,11 @@ fn consistent_rows_are_fitted_exactly_and_stay_so_when_revised() {
     for seed in 0..3 {
         for method in &METHODS[2..9] {
             let kb = kb(&table("t", seed, 30, 0));
-            assert_eq!(report(&kb, &format!("learn m from t for class using {method}.")).right, 30, "{method} {seed}");
+            assert_eq!(
+                report(&kb, &format!("learn m from t for class using {method}.")).right,
+                30,
+                "{method} {seed}"
+            );
             let revised = report(&kb, &(table("t", seed, 45, 0) + "revise m."));
             assert_eq!(revised.right, 45, "{method} {seed}");
             if *method != "rough" {
@@ -71,7 +86,10 @@ fn the_bounds_on_size_are_honoured() {
     let kb = kb(&table("t", 7, 40, 10));
     for method in METHODS {
         let joint = if method.contains("with") { "," } else { " with" };
-        let learned = report(&kb, &format!("learn m from t for class using {method}{joint} max_rules: 4, max_conditions: 2."));
+        let learned = report(
+            &kb,
+            &format!("learn m from t for class using {method}{joint} max_rules: 4, max_conditions: 2."),
+        );
         assert!((1..=4).contains(&learned.rules.len()), "{learned}");
         assert!(learned.rules.iter().all(|rule| rule.rule.matches(": ").count() <= 3), "{learned}");
     }

@@ -2,11 +2,12 @@
 //! whenever the rules change.
 
 use super::record::{Applied, Record};
-use super::rewrite::{name_arguments, parse, visit_atoms};
+use super::rewrite::{parse, visit_atoms};
 use crate::base::state::{Item, Owner, State};
 use crate::error::{Code, Error, Place, Result};
 use crate::program::Schema;
-use crate::syntax::ast::{self, StatementKind};
+use crate::program::plain::{Title, name};
+use crate::syntax::ast::StatementKind;
 use crate::value::Word;
 use arcstr::ArcStr;
 use indexmap::IndexSet;
@@ -85,13 +86,8 @@ impl State {
     }
 
     /// The family's rules, with the table's columns named.
-    pub fn rules_in(&self, family: &Family) -> Result<Vec<ast::Rule>> {
-        let mut rules = Vec::new();
-        for clause in self.rules_of_all(&family.members) {
-            rules.extend(parse(&clause)?);
-        }
-        rules.iter_mut().for_each(|rule| name_arguments(rule, &family.table));
-        Ok(rules)
+    pub fn rules_in(&self, family: &Family) -> Result<Vec<StatementKind>> {
+        self.rules_of_all(&family.members).iter().map(|clause| parse(clause, &family.table)).collect()
     }
 
     /// Defines `result`, or defines it anew.
@@ -112,8 +108,7 @@ impl State {
                 if self
                     .catalog
                     .clause(label)
-                    .and_then(|clause| clause.relation())
-                    .is_some_and(|head| old.parts.contains(head))
+                    .is_some_and(|clause| clause.relations().any(|head| old.parts.contains(head)))
                 {
                     self.retract_rule(label, place)?;
                 }
@@ -148,6 +143,12 @@ impl State {
     }
 
     fn copies(&self, family: &Family, table: &Schema, parts: &[ArcStr]) -> Result<Vec<String>> {
+        if let Some(denied) = family.members.iter().find(|member| name::is_denied(member)) {
+            let message = format!("rules that read `{}` cannot be moved to another table", Title(denied));
+            return Err(
+                Error::new(Code::CannotLearn, message).with_help("say that condition with `not` instead")
+            );
+        }
         let (old_key, new_key) = (family.table.column_names().next(), table.column_names().next());
         let (mut rules, mut missing) = (self.rules_in(family)?, None);
         for rule in &mut rules {
@@ -170,7 +171,7 @@ impl State {
                 format!("{}, which the rules of `{}` read", error.message(), Word(&family.members[0]));
             return Err(error.with_message(message));
         }
-        Ok(rules.into_iter().map(|rule| StatementKind::Rule(Box::new(rule)).to_string()).collect())
+        Ok(rules.iter().map(StatementKind::to_string).collect())
     }
 
     pub(super) fn applications(&self) -> Vec<Applied> {

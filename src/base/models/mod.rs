@@ -7,7 +7,7 @@ mod rewrite;
 
 pub use apply::Family;
 pub use record::{Learned, Record};
-pub use rewrite::{name_arguments, parse, visit_atoms};
+pub use rewrite::{parse, visit_atoms};
 
 use super::state::{Item, Owner, State};
 use crate::error::{Code, Error, Place, Result, Source};
@@ -16,6 +16,7 @@ use crate::program::{Clause, Column};
 use crate::syntax::{self, ast::StatementKind};
 use crate::value::Word;
 use arcstr::ArcStr;
+use indexmap::IndexSet;
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
@@ -42,9 +43,11 @@ impl State {
         }
     }
 
-    /// The rules of these relations, in order.
+    /// The rules, laws and rough statements that give facts of these relations, in order.
     pub fn rules_of_all(&self, relations: &[ArcStr]) -> Vec<Arc<Clause>> {
-        relations.iter().flat_map(|name| self.catalog.rules_of(name)).cloned().collect()
+        let rules = relations.iter().flat_map(|name| self.catalog.written_rules(name));
+        let labels: IndexSet<_> = rules.map(|rule| &rule.label).collect();
+        labels.into_iter().filter_map(|label| self.catalog.clause(label)).cloned().collect()
     }
 
     /// A digest of these relations' rules, which does not depend on their layout.
@@ -92,7 +95,8 @@ impl State {
             let added = match &statement.kind {
                 StatementKind::Rule(rule) => self.catalog.add_rule(rule, &place)?,
                 StatementKind::Rough(rough) => self.catalog.add_rough(rough, &place)?,
-                _ => return Err(crate::program::unsupported("this statement in a model", place)),
+                StatementKind::Law { formula, .. } => self.catalog.add_law(None, formula, &place)?,
+                _ => continue,
             };
             self.hold_rule(&Owner::Nobody, &added);
             clauses.push(added.clause);
@@ -166,7 +170,7 @@ impl State {
                     .filter(|schema| schema.columns.is_some())
                     .map(|schema| format!("{schema}\n")),
             );
-            for rule in self.catalog.rules_of(part) {
+            for rule in self.catalog.written_rules(part) {
                 let note = notes.get(&rule.label).map(|coverage| format!("  % {coverage}"));
                 _ = writeln!(text, "{rule}{}", note.unwrap_or_default());
             }

@@ -4,18 +4,36 @@ use crate::error::{Result, Source, Span};
 use crate::program::{Clause, Schema};
 use crate::syntax::{self, ast::*};
 
-/// The rule, without its label. `None` for any other statement.
-pub fn parse(clause: &Clause) -> Result<Option<Rule>> {
+/// The statement, without its label. Its atoms of `table` name the columns that they use, and leave out the others.
+pub fn parse(clause: &Clause, table: &Schema) -> Result<StatementKind> {
     let statement = syntax::parse(&Source::new("", clause.place.text()))?.pop();
-    Ok(match statement.map(|statement| statement.kind) {
-        Some(StatementKind::Rule(rule)) => Some(Rule { label: None, ..*rule }),
-        _ => None,
-    })
+    let mut statement = statement.ok_or_else(|| crate::store::unknown("statement"))?.kind;
+    match &mut statement {
+        StatementKind::Rule(rule) => rule.label = None,
+        StatementKind::Rough(rough) => rough.label = None,
+        StatementKind::Law { label, .. } => *label = None,
+        _ => {}
+    }
+    name_arguments(&mut statement, table);
+    Ok(statement)
 }
 
-/// Hands over the name and the arguments of each atom or call, the head's included.
-pub fn visit_atoms(rule: &mut Rule, visit: &mut dyn FnMut(&mut Name, &mut Vec<Argument>)) {
-    [&mut rule.head].into_iter().chain(&mut rule.body).for_each(|expr| visit_calls(expr, visit));
+/// Hands over the name and the arguments of each atom or call, a head's included. A cut has no arguments.
+pub fn visit_atoms(statement: &mut StatementKind, visit: &mut dyn FnMut(&mut Name, &mut Vec<Argument>)) {
+    match statement {
+        StatementKind::Rule(rule) => {
+            [&mut rule.head].into_iter().chain(&mut rule.body).for_each(|expr| visit_calls(expr, visit));
+        }
+        StatementKind::Rough(rough) => {
+            visit_calls(&mut rough.formula, visit);
+            visit(&mut rough.cut.name, &mut Vec::new());
+            if let Cover::Examples(examples) = &mut rough.cover {
+                visit(&mut examples.name, &mut Vec::new());
+            }
+        }
+        StatementKind::Law { formula, .. } => visit_calls(formula, visit),
+        _ => {}
+    }
 }
 
 fn visit_calls(expr: &mut Expr, visit: &mut dyn FnMut(&mut Name, &mut Vec<Argument>)) {
@@ -25,9 +43,8 @@ fn visit_calls(expr: &mut Expr, visit: &mut dyn FnMut(&mut Name, &mut Vec<Argume
     expr.children_mut().into_iter().for_each(|child| visit_calls(child, visit));
 }
 
-/// Makes each atom of the table name the columns that it uses, and leave out the others.
-pub fn name_arguments(rule: &mut Rule, table: &Schema) {
-    visit_atoms(rule, &mut |name, arguments| {
+fn name_arguments(statement: &mut StatementKind, table: &Schema) {
+    visit_atoms(statement, &mut |name, arguments| {
         if name.text != table.name {
             return;
         }

@@ -4,7 +4,7 @@ use super::Stars;
 use super::standing::{Standing, verdict};
 use crate::learn::hull::Hull;
 use crate::learn::rule::{Rule, Test};
-use crate::learn::table::{Class, Rows, both, without};
+use crate::learn::table::{Class, Rows, both, heaviest, without};
 
 /// Where earlier rows were noisy, a change must put this many right.
 const FEWEST_CONVINCING: usize = 3;
@@ -30,6 +30,7 @@ pub fn revise(rules: Vec<Standing>, conceded: &Rows, stars: &Stars) -> Vec<Stand
         convincing,
     };
     revision.judge(&table.all_rows());
+    revision.outvote();
     for at in (0..revision.rules.len()).rev().take_while(|_| stars.effort.goes_on()) {
         revision.specialise(at);
     }
@@ -50,6 +51,20 @@ impl Revision<'_> {
         for row in rows.ones().take_while(|row| row % 256 != 0 || self.stars.effort.goes_on()) {
             if self.is_right(row) {
                 self.right.insert(row);
+                self.wrong.remove(row);
+            }
+        }
+    }
+
+    /// Of rows that are alike, only those of one class can be right: the heaviest or, in a tie, the one that is now.
+    fn outvote(&mut self) {
+        let table = self.stars.table;
+        for rows in table.groups(&table.all_attributes()).into_iter().filter(|rows| rows.len() > 1) {
+            let weights = table.tally(rows.iter().copied());
+            let claim = |&row: &usize| (weights[table.labels[row] as usize], self.right.contains(row));
+            let winner = table.labels[rows[heaviest(&rows.iter().map(claim).collect::<Vec<_>>()) as usize]];
+            for row in rows.into_iter().filter(|&row| table.labels[row] != winner) {
+                self.right.remove(row);
                 self.wrong.remove(row);
             }
         }
@@ -104,11 +119,12 @@ impl Revision<'_> {
         }
     }
 
-    /// Drops or loosens one condition, if that takes in rows of its class that are wrong.
+    /// Drops or loosens one condition, if that takes in rows of its class that are wrong, and no others.
     fn generalise(&mut self, at: usize) {
         let (table, standing) = (self.stars.table, self.rules[at].clone());
         let Some(rule) = &standing.rule else { return };
         let missed = both(table.rows_of(rule.class), &self.wrong);
+        let foreign = without(without(self.wrong.clone(), &missed), &standing.rows());
         for (left_out, condition) in rule.conditions.iter().enumerate().filter(|_| !missed.is_clear()) {
             let near = rule.rows_but_for(left_out, table, missed.clone());
             if near.is_clear() {
@@ -124,6 +140,7 @@ impl Revision<'_> {
                 wider.conditions.splice(left_out..=left_out, replacement);
                 let wider = self.finished(wider, &standing, &self.reaching(at));
                 if !wider.rule.as_ref().is_some_and(|rule| rule.conditions.is_empty())
+                    && wider.rows().is_disjoint(&foreign)
                     && self.replace(at, vec![wider], self.convincing)
                 {
                     return;

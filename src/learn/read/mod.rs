@@ -13,8 +13,8 @@ use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::value::{Brief, Word};
 
-/// Boosting keeps the odds of each class for each row, and the other learners a set of rows for each.
-const MOST_CLASSES: usize = 10_000;
+/// A report compares each class with each.
+const MOST_CLASSES: usize = 2_000;
 
 pub struct Reading {
     pub table: Table,

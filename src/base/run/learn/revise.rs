@@ -2,7 +2,7 @@
 
 use super::table::edited;
 use super::test::{Keys, Matches};
-use crate::base::models::{Learned, Record, name_arguments, parse};
+use crate::base::models::{Learned, Record, parse};
 use crate::base::outcome::count;
 use crate::base::run::Runner;
 use crate::base::state::{Item, State};
@@ -13,7 +13,7 @@ use crate::learn::{
     Standing, Stars, Table,
 };
 use crate::program::Clause;
-use crate::syntax::ast::{ExprKind, RelationName, Setting};
+use crate::syntax::ast::{ExprKind, RelationName, Setting, StatementKind};
 use crate::value::{Id, Value, Word};
 use arcstr::ArcStr;
 use std::collections::HashSet;
@@ -78,7 +78,7 @@ impl Runner<'_> {
                 job,
             )?,
         };
-        let matches = state.matches(&model, &Keys::of(&sheet), &place, job)?;
+        let matches = state.matches(&model, sheet.schema, &Keys::of(&sheet), &place, job)?;
         let old = standing(&matches, &sheet, &rows, &mut table)?;
         let effort = Effort::new(job, format!("revising {}", Word(&model)));
         let new = if simplifies {
@@ -162,18 +162,15 @@ fn standing(matches: &[Matches], sheet: &Sheet, rows: &[usize], table: &mut Tabl
         };
         let gives = gives.into_iter().map(|(class, rows)| (class_of(class, table), in_table(rows))).collect();
         let (mut rule, mut written) = (None, Vec::new());
-        if let Some(mut source) = parse(clause)? {
-            name_arguments(&mut source, sheet.schema);
-            if let Some(ExprKind::Value(class)) = source.head.children().nth(1).map(|class| &class.kind)
-                && let Some(conditions) =
-                    learn::conditions(&source, &sheet.schema.name, sheet.name_of(0), table)
-            {
-                rule = Some(Rule {
-                    conditions: conditions.iter().map(|it| it.0.clone()).collect(),
-                    class: class_of(class.clone(), table),
-                });
-                written = conditions;
-            }
+        if let StatementKind::Rule(source) = parse(clause, sheet.schema)?
+            && let Some(ExprKind::Value(class)) = source.head.children().nth(1).map(|class| &class.kind)
+            && let Some(conditions) = learn::conditions(&source, &sheet.schema.name, sheet.name_of(0), table)
+        {
+            rule = Some(Rule {
+                conditions: conditions.iter().map(|it| it.0.clone()).collect(),
+                class: class_of(class.clone(), table),
+            });
+            written = conditions;
         }
         standing.push(Standing { origin: Some(at), is_fallback: clause.fallback, gives, rule, written });
     }
