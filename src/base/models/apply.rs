@@ -2,7 +2,7 @@
 //! whenever the rules change.
 
 use super::record::{Applied, Record};
-use super::rewrite::{parse, visit_atoms};
+use super::rewrite::{parse_over, visit_atoms};
 use crate::base::state::{Item, Owner, State};
 use crate::error::{Code, Error, Place, Result};
 use crate::program::Schema;
@@ -87,7 +87,7 @@ impl State {
 
     /// The family's rules, with the table's columns named.
     pub fn rules_in(&self, family: &Family) -> Result<Vec<StatementKind>> {
-        self.rules_of_all(&family.members).iter().map(|clause| parse(clause, &family.table)).collect()
+        self.rules_of_all(&family.members).iter().map(|clause| parse_over(clause, &family.table)).collect()
     }
 
     /// Defines `result`, or defines it anew.

@@ -7,7 +7,7 @@ mod rewrite;
 
 pub use apply::Family;
 pub use record::{Learned, Record};
-pub use rewrite::{parse, visit_atoms};
+pub use rewrite::{parse, parse_over, visit_atoms};
 
 use super::state::{Item, Owner, State};
 use crate::error::{Code, Error, Place, Result, Source};

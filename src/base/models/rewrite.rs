@@ -4,8 +4,8 @@ use crate::error::{Result, Source, Span};
 use crate::program::{Clause, Schema};
 use crate::syntax::{self, ast::*};
 
-/// The statement, without its label. Its atoms of `table` name the columns that they use, and leave out the others.
-pub fn parse(clause: &Clause, table: &Schema) -> Result<StatementKind> {
+/// The statement, without its label.
+pub fn parse(clause: &Clause) -> Result<StatementKind> {
     let statement = syntax::parse(&Source::new("", clause.place.text()))?.pop();
     let mut statement = statement.ok_or_else(|| crate::store::unknown("statement"))?.kind;
     match &mut statement {
@@ -14,6 +14,12 @@ pub fn parse(clause: &Clause, table: &Schema) -> Result<StatementKind> {
         StatementKind::Law { label, .. } => *label = None,
         _ => {}
     }
+    Ok(statement)
+}
+
+/// The same, but its atoms of `table` name the columns that they use, and leave out the others.
+pub fn parse_over(clause: &Clause, table: &Schema) -> Result<StatementKind> {
+    let mut statement = parse(clause)?;
     name_arguments(&mut statement, table);
     Ok(statement)
 }

@@ -211,7 +211,10 @@ impl Runner<'_> {
             .with_help("one example is enough for each kind of proof"));
         }
         let predicate = state.catalog.readable(&goal, &at_goal)?;
-        let written = |label: &ArcStr| parse(state.catalog.clause(label)?).ok()?;
+        let written = |label: &ArcStr| match parse(state.catalog.clause(label)?) {
+            Ok(StatementKind::Rule(rule)) => Some(*rule),
+            _ => None,
+        };
         let generaliser = Generaliser {
             database: &state.database,
             written: &written,

@@ -2,7 +2,7 @@
 
 use super::table::edited;
 use super::test::{Keys, Matches};
-use crate::base::models::{Learned, Record, parse};
+use crate::base::models::{Learned, Record, parse_over};
 use crate::base::outcome::count;
 use crate::base::run::Runner;
 use crate::base::state::{Item, State};
@@ -78,7 +78,7 @@ impl Runner<'_> {
                 job,
             )?,
         };
-        let matches = state.matches(&model, sheet.schema, &Keys::of(&sheet), &place, job)?;
+        let matches = state.matches(&model, &Keys::of(&sheet), &place, job)?;
         let old = standing(&matches, &sheet, &rows, &mut table)?;
         let effort = Effort::new(job, format!("revising {}", Word(&model)));
         let new = if simplifies {
@@ -162,7 +162,7 @@ fn standing(matches: &[Matches], sheet: &Sheet, rows: &[usize], table: &mut Tabl
         };
         let gives = gives.into_iter().map(|(class, rows)| (class_of(class, table), in_table(rows))).collect();
         let (mut rule, mut written) = (None, Vec::new());
-        if let StatementKind::Rule(source) = parse(clause, sheet.schema)?
+        if let StatementKind::Rule(source) = parse_over(clause, sheet.schema)?
             && let Some(ExprKind::Value(class)) = source.head.children().nth(1).map(|class| &class.kind)
             && let Some(conditions) = learn::conditions(&source, &sheet.schema.name, sheet.name_of(0), table)
         {

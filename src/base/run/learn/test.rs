@@ -8,7 +8,7 @@ use crate::base::state::State;
 use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
 use crate::learn::{self, CELLS, Coverage, ModelReport, Rows, RuleScore, Sheet, VOTES};
-use crate::program::{Clause, Schema};
+use crate::program::Clause;
 use crate::syntax::ast::{ExprKind, RelationName, Setting, StatementKind};
 use crate::value::{Id, Word};
 use arcstr::{ArcStr, literal};
@@ -143,7 +143,7 @@ impl State {
             true => learn::admits(&self.dictionary().value(given), &sheet.value(row, class)),
             false => given == labels[row],
         };
-        let matches = self.matches(&deciding, sheet.schema, &keys, place, job)?;
+        let matches = self.matches(&deciding, &keys, place, job)?;
         let (labelled_rows, mut taken) =
             (Rows::from_iter(labelled.iter().copied()), Rows::with_capacity(sheet.len()));
         let plain = matches.iter().filter(|rule| !rule.clause.fallback);
@@ -204,7 +204,6 @@ impl State {
     pub(super) fn matches(
         &self,
         relation: &ArcStr,
-        table: &Schema,
         keys: &Keys,
         place: &Place,
         job: &Job,
@@ -212,7 +211,7 @@ impl State {
         let clauses = self.rules_of_all(std::slice::from_ref(relation));
         let mut statements = Vec::new();
         for (at, clause) in clauses.iter().enumerate() {
-            let StatementKind::Rule(rule) = parse(clause, table)? else { continue };
+            let StatementKind::Rule(rule) = parse(clause)? else { continue };
             let ExprKind::Call { mut arguments, .. } = rule.head.kind else { continue };
             let position =
                 |name: &str| self.catalog.schema(relation)?.column_names().position(|column| column == name);
