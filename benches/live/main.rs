@@ -32,7 +32,7 @@ struct Arguments {
     #[arg(long, default_value_t = 500)]
     facts: usize,
     /// The peer stops making changes after this many seconds of them; 0 leaves it out
-    #[arg(long, default_value_t = 10)]
+    #[arg(long, default_value_t = 2)]
     peer_seconds: u64,
 
     /// Only does this part, in the current folder
@@ -96,7 +96,8 @@ fn compare(workloads: &[Workload], arguments: &Arguments) -> Result<()> {
         let one_shot = measure::fastest(&mut one_shot, 2)?.ok_or("no answer")?;
 
         let (ours, memory) = changes("sorites")?;
-        let theirs = (arguments.peer_seconds > 0).then(|| changes("differential")).transpose()?;
+        let has_peer = arguments.peer_seconds > 0 && (name != "triangles" || arguments.scale <= 0.05);
+        let theirs = has_peer.then(|| changes("differential")).transpose()?;
         let agrees = |(theirs, _): &(Timings, f64)| ours.answers.starts_with(&theirs.answers);
         if ours.answers.last() != Some(&one_shot.answer) || !theirs.iter().all(agrees) {
             return Err(format!("{name}: the answers differ").into());

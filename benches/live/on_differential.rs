@@ -155,6 +155,7 @@ fn alias<'scope>(assign: Pairs<'scope>, deref: Pairs<'scope>) -> Pairs<'scope> {
     })
 }
 
+/// Only for small inputs: with hubs, its paths of two edges outgrow the memory.
 fn triangles(edge: Pairs<'_>) -> Unit<'_> {
     let paths = chained(edge.clone(), edge.clone()).map(|ends| (ends, ()));
     paths.semijoin(edge).map(drop)
