@@ -77,6 +77,7 @@ impl<'a> Schema<'a> {
                 BaseType::List => Kind::List,
             });
             let held = known.holds.filter(|&kind| self.import.shape == Shape::Table && kind != Kind::Null);
+            let held = held.map(|kind| if kind == Kind::Formula { Kind::List } else { kind });
             Column {
                 position,
                 name: known.name.clone(),
