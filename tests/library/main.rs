@@ -1,10 +1,12 @@
 //! The library, as a program that embeds it sees it.
 
+mod links;
 mod queries;
 mod reloads;
 mod sources;
 mod transactions;
 mod typed;
+mod version_spaces;
 
 use sorites::{Answers, Code, Result};
 

@@ -1,10 +1,11 @@
 //! Chooses the paths that are worth weighing for one relation.
 
-use super::graph::{End, Graph, Triple};
+use super::graph::{End, Graph, Step, Triple};
 use super::search::{self, Path};
 use super::walk::{Question, Routes};
 use crate::learn::effort::Effort;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 /// So many of the commonest paths are tried, on so many facts, and so many are kept.
 const MOST_TRIED: usize = 2_000;
@@ -85,11 +86,10 @@ fn count_mistakes(graph: &Graph, facts: &[Triple], paths: &mut [Tried], effort: 
 
 /// The single steps that are no reason for a link, and may be a reason against it.
 pub fn objections(graph: &Graph, relation: u32, chosen: &[Tried]) -> Vec<Tried> {
-    let mut steps: Vec<_> =
+    let mut steps: BTreeSet<Step> =
         graph.relations().flat_map(|other| End::BOTH.map(|end| graph.step(other, end))).collect();
-    steps.dedup();
-    steps.retain(|&step| step != graph.step(relation, End::Subject));
-    steps.retain(|&step| chosen.iter().all(|tried| tried.path[..] != [step]));
+    steps.remove(&graph.step(relation, End::Subject));
+    chosen.iter().filter(|tried| tried.path.len() == 1).for_each(|tried| _ = steps.remove(&tried.path[0]));
     steps.into_iter().map(|step| Tried { path: Path::from_slice(&[step]), right: 0, wrong: 0.0 }).collect()
 }
 

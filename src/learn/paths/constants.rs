@@ -34,7 +34,7 @@ impl Constant {
         let entities = graph.entities() as f32;
         let links_each = (graph.facts(relation).len() as f32 / entities).max(1.0);
         let choices = entities * graph.all_facts().len() as f32;
-        (4 * self.support >= 3 * self.holders && links_each < 2.0)
+        (self.support > LEAST_SUPPORT && 5 * self.support >= 4 * self.holders && links_each < 2.0)
             || graph.is_no_luck(self.support as f32, self.holders as f32 * links_each, choices)
     }
 }

@@ -111,14 +111,14 @@ impl Runner<'_> {
             (self.classic_options(learn, &["parts", "taxonomy", "background"])?, self.recipe(learn)?);
         let (state, model) = (self.work.state.clone(), recipe.parts[0].clone());
         let (examples, at_examples) = self.named(&learn.examples)?;
-        let schema = state.with_arity(
+        state.require_arity(
             &examples,
             1,
             "each example is one thing, as in `example(gate).`",
             &at_examples,
         )?;
         let part = options.parts.clone().unwrap_or("part".into());
-        let parts = state.with_arity(
+        state.require_arity(
             &part,
             2,
             "it pairs each whole with its parts, as in `part(gate, post).`",
@@ -130,7 +130,7 @@ impl Runner<'_> {
                 .install(&mut recipe, Definition { columns, ..Definition::default() }, place, job)
                 .map(drop);
         }
-        state.examples(&schema, &at_examples, job)?;
+        state.examples(&examples, 1, &at_examples, job)?;
         let (against, own) =
             (opposite(&examples), state.learned(&model).map(|old| old.parts).unwrap_or_default());
         let is_background = |name: &ArcStr| {
@@ -144,12 +144,9 @@ impl Runner<'_> {
         let names = options.background.clone().unwrap_or_else(stated);
         let facts = |name: &ArcStr| Ok((name.clone(), state.rows_of(name, place, job)?));
         let background = names.iter().filter(|name| **name != part).map(facts).collect::<Result<Vec<_>>>()?;
-        let parts = facts(&parts.name)?;
+        let parts = facts(&part)?;
         let scenes = |name| arch::scenes(state.rows_of(name, place, job)?.concat(), &parts, &background, job);
-        let (examples, misses) = (
-            scenes(&examples)?,
-            state.catalog.schema(&against).map_or(Ok(Vec::new()), |_| scenes(&against))?,
-        );
+        let (examples, misses) = (scenes(&examples)?, scenes(&against)?);
         if examples.iter().all(|scene| scene.links.len() == scene.parts) {
             return Err(Error::new(
                 Code::CannotLearn,
@@ -192,7 +189,7 @@ impl Runner<'_> {
             .at(at_goal, "")
             .with_help("this method shortens rules that exist; leave out `using` to learn new ones"));
         };
-        let schema = state.with_arity(
+        state.require_arity(
             &examples,
             arity,
             &format!("each is a fact of `{}`", Word(&goal)),
@@ -201,7 +198,7 @@ impl Runner<'_> {
         if self.faults.is_some() {
             return Ok(());
         }
-        let facts = state.examples(&schema, &at_examples, job)?;
+        let facts = state.examples(&examples, arity, &at_examples, job)?;
         if facts.len() > MOST_EXPLAINED {
             return Err(Error::new(
                 Code::CannotLearn,
@@ -268,7 +265,12 @@ impl State {
         let Some(schema) = self.catalog.schema(name).filter(|schema| schema.arity > 0) else {
             return Ok(Vec::new());
         };
-        let ids = self.facts_of(schema, place, job)?.sorted(&[], None, self.dictionary(), job)?;
+        let ids = self.database.relation(&self.catalog.readable(name, place)?, schema.arity, job)?.sorted(
+            &[],
+            None,
+            self.dictionary(),
+            job,
+        )?;
         Ok(ids
             .chunks(schema.arity)
             .map(|row| row.iter().map(|&id| self.dictionary().value(id).into_owned()).collect())

@@ -9,9 +9,9 @@ use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
 use crate::learn::ModelReport;
 use crate::learn::paths::Weights;
-use crate::program::{Clause, Schema};
+use crate::program::Clause;
+use crate::program::plain::Title;
 use crate::syntax::ast::Learn;
-use crate::value::Word;
 use arcstr::ArcStr;
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
@@ -101,31 +101,26 @@ impl State {
         }
     }
 
-    /// The schema of a relation that must have so many columns, for the reason that `help` gives.
-    pub(super) fn with_arity(
-        &self,
-        name: &ArcStr,
-        arity: usize,
-        help: &str,
-        place: &Place,
-    ) -> Result<Arc<Schema>> {
+    /// `help` says what the columns are for.
+    pub(super) fn require_arity(&self, name: &ArcStr, arity: usize, help: &str, place: &Place) -> Result<()> {
         self.catalog.known(name, place)?;
         let problem = match self.catalog.schema(name) {
-            Some(schema) if schema.arity == arity => return Ok(Arc::clone(schema)),
+            Some(schema) if schema.arity == arity => return Ok(()),
             Some(schema) => {
                 format!("has {}, not {arity}", crate::base::outcome::count(schema.arity, "column"))
             }
             None => "has no facts".into(),
         };
-        Err(Error::new(Code::CannotLearn, format!("`{}` {problem}", Word(name)))
+        Err(Error::new(Code::CannotLearn, format!("`{}` {problem}", Title(name)))
             .at(place.clone(), "")
             .with_help(help))
     }
 
     /// Fails if there are none.
-    pub(super) fn examples(&self, schema: &Schema, place: &Place, job: &Job) -> Result<Relation> {
-        Some(self.facts_of(schema, place, job)?).filter(|facts| !facts.is_empty()).ok_or_else(|| {
-            Error::new(Code::CannotLearn, format!("there are no examples: `{}` is empty", Word(&schema.name)))
+    pub(super) fn examples(&self, name: &ArcStr, arity: usize, place: &Place, job: &Job) -> Result<Relation> {
+        let facts = self.database.relation(&self.catalog.readable(name, place)?, arity, job)?;
+        Some(facts).filter(|facts| !facts.is_empty()).ok_or_else(|| {
+            Error::new(Code::CannotLearn, format!("there are no examples: `{}` is empty", Title(name)))
                 .at(place.clone(), "has no facts")
                 .with_help("import or state some first")
         })

@@ -21,7 +21,7 @@ impl Runner<'_> {
         let (mut recipe, (source, at_source)) = (self.recipe(learn)?, self.named(&learn.examples)?);
         let shape =
             "a graph has a subject, a relation and an object in each fact, as in `triple(ann, parent, bob).`";
-        let schema = self.work.state.with_arity(&source, 3, shape, &at_source)?;
+        self.work.state.require_arity(&source, 3, shape, &at_source)?;
         let (name, columns) =
             (recipe.parts[0].clone(), ["subject", "relation", "object", "score"].map(Into::into).into());
         if self.faults.is_some() {
@@ -29,7 +29,7 @@ impl Runner<'_> {
                 .install(&mut recipe, Definition { columns, ..Definition::default() }, place, job)
                 .map(drop);
         }
-        let triples = self.work.state.examples(&schema, &at_source, job)?;
+        let triples = self.work.state.examples(&source, 3, &at_source, job)?;
         let effort = Effort::new(job, format!("learning {}", Word(&name)));
         let mut model = Model::new(&triples, self.work.state.dictionary(), job)?;
         model.learn(longest, &effort);
