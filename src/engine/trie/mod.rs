@@ -8,6 +8,7 @@ mod bits;
 mod branch;
 mod build;
 mod difference;
+mod flat;
 mod page;
 mod pool;
 mod reorder;

@@ -1,5 +1,6 @@
 //! A borrowed position in a trie: the rows that remain once some leading columns are fixed.
 
+use super::flat::Flat;
 use super::{Bits, Branch, retain};
 use crate::error::Result;
 use crate::value::Id;
@@ -15,14 +16,6 @@ pub enum View<'a> {
     Flat(Flat<'a>),
     Bits(&'a Bits),
     Branch(&'a Branch),
-}
-
-/// Sorted rows that lie `stride` ids apart. `data` starts at the first row's next column.
-#[derive(Clone, Copy)]
-pub struct Flat<'a> {
-    data: &'a [Id],
-    stride: u32,
-    count: u32,
 }
 
 impl<'a> View<'a> {
@@ -327,75 +320,6 @@ impl<'a> View<'a> {
         let mut rows = Vec::new();
         self.append_rows(width, &[], &mut rows);
         rows.into()
-    }
-}
-
-impl<'a> Flat<'a> {
-    #[inline]
-    pub fn len(self) -> usize {
-        self.count as usize
-    }
-
-    #[inline]
-    pub fn row(self, at: usize, width: usize) -> &'a [Id] {
-        &self.data[at * self.stride as usize..][..width]
-    }
-
-    #[inline]
-    pub(super) fn packed(self, width: usize) -> Cow<'a, [Id]> {
-        if self.stride as usize == width || self.count <= 1 {
-            return Cow::Borrowed(&self.data[..self.len() * width]);
-        }
-        (0..self.len()).flat_map(|at| self.row(at, width)).copied().collect()
-    }
-
-    #[inline]
-    fn key(self, at: usize) -> Id {
-        self.data[at * self.stride as usize]
-    }
-
-    #[inline]
-    fn below(self, start: usize, end: usize) -> View<'a> {
-        View::strided(&self.data[start * self.stride as usize + 1..], self.stride as usize, end - start)
-    }
-
-    #[inline(always)]
-    fn child(self, key: Id) -> Option<View<'a>> {
-        if self.stride == 1 {
-            return self.data[..self.len()].binary_search(&key).is_ok().then_some(View::END);
-        }
-        let start = self.partition(0, self.len(), |other| other < key);
-        if start == self.len() || self.key(start) != key {
-            return None;
-        }
-        Some(self.below(start, self.end_of_run(start)))
-    }
-
-    /// The first row in `start..end` whose key is not `before`.
-    #[inline]
-    fn partition(self, mut start: usize, end: usize, before: impl Fn(Id) -> bool) -> usize {
-        let mut len = end - start;
-        while len > 1 {
-            let half = len / 2;
-            start = std::hint::select_unpredictable(before(self.key(start + half)), start + half, start);
-            len -= half;
-        }
-        start + usize::from(len == 1 && before(self.key(start)))
-    }
-
-    /// The first row after `start` with another key.
-    #[inline(always)]
-    fn end_of_run(self, start: usize) -> usize {
-        let is_alone = self.stride == 1 || start + 1 == self.len() || self.key(start + 1) != self.key(start);
-        if is_alone { start + 1 } else { self.end_of_long_run(start) }
-    }
-
-    fn end_of_long_run(self, start: usize) -> usize {
-        let (key, mut step) = (self.key(start), 2);
-        while start + step < self.len() && self.key(start + step) == key {
-            step *= 2;
-        }
-        self.partition(start + step / 2, self.len().min(start + step), |other| other == key)
     }
 }
 
