@@ -3,7 +3,7 @@
 use crate::learn::rule::{Condition, Rule, Test};
 use crate::learn::table::{Attribute, Class, Code, Rows, Table};
 use crate::syntax::ast::{self, Expr, ExprKind, Operator};
-use crate::value::{Comparison, Value};
+use crate::value::{Comparison, List, Value};
 use std::collections::HashMap;
 
 #[derive(Clone)]
@@ -111,8 +111,6 @@ pub fn conditions(
 }
 
 fn test(selector: &ExprKind, attribute: &Attribute) -> Option<Test> {
-    let constant =
-        |expr: &'_ Expr| if let ExprKind::Value(value) = &expr.kind { Some(value.clone()) } else { None };
     let code =
         |value: &Value| attribute.values.iter().position(|known| known == value).map(|code| code as Code);
     let among = |values: &[Value]| {
@@ -121,10 +119,11 @@ fn test(selector: &ExprKind, attribute: &Attribute) -> Option<Test> {
     };
     Some(match selector {
         ExprKind::Value(Value::Null) => Test::Null,
-        ExprKind::Value(value) => among(std::slice::from_ref(value)),
-        ExprKind::Set(items) => among(&items.iter().map(constant).collect::<Option<Vec<_>>>()?),
+        ExprKind::Set(items) => {
+            among(&items.iter().map(|item| constant(&item.kind)).collect::<Option<Vec<_>>>()?)
+        }
         ExprKind::Selector(comparison, bound) => {
-            let bound = constant(bound)?;
+            let bound = constant(&bound.kind)?;
             let first = |is_before: fn(&Value, &Value) -> bool| {
                 attribute.values.partition_point(|value| is_before(value, &bound)) as Code
             };
@@ -138,6 +137,17 @@ fn test(selector: &ExprKind, attribute: &Attribute) -> Option<Test> {
                 Comparison::GreaterOrEqual => Test::From(first(Value::lt)),
             }
         }
-        _ => return None,
+        value => among(&[constant(value)?]),
     })
+}
+
+fn constant(expr: &ExprKind) -> Option<Value> {
+    match expr {
+        ExprKind::Value(value) => Some(value.clone()),
+        ExprKind::List { items, tail: None } => {
+            let items = items.iter().map(|item| constant(&item.kind)).collect::<Option<_>>()?;
+            List::new(items).ok().map(Value::List)
+        }
+        _ => None,
+    }
 }

@@ -145,14 +145,12 @@ impl Booster<'_> {
     /// Adds a rule, and tells by how much it lowers the loss on rows that it was not grown on.
     fn step(&mut self, class: Class) -> Option<(Vote, f32)> {
         let binned = self.binned;
-        let slope = |row: usize| {
-            let (chance, weight) = (self.odds.chance(class, row), binned.weights[row]);
-            Tally(
-                weight * (f32::from(binned.labels[row] == class) - chance),
-                weight * chance * (1.0 - chance),
-            )
+        let slope = |((odds, total), (&label, weight)): ((&f32, &f32), (&Class, &f32))| {
+            let chance = (odds / total).min(1.0);
+            Tally(weight * (f32::from(label == class) - chance), weight * chance * (1.0 - chance))
         };
-        let slopes: Vec<Tally> = (0..binned.len()).map(slope).collect();
+        let odds = self.odds.by_class[class as usize].iter().zip(&self.odds.totals);
+        let slopes: Vec<Tally> = odds.zip(binned.labels.iter().zip(&binned.weights)).map(slope).collect();
         // Rows that are nearly settled are drawn seldom, and then stand for more.
         let urge = |slope: Tally| slope.0.abs();
         let bar = slopes.iter().map(|&slope| urge(slope)).sum::<f32>() / self.plan.rows as f32;
