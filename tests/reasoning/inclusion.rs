@@ -55,6 +55,7 @@ fn modus_tollens_has_sixteen_forms() {
 
 #[test]
 fn rectus_concludes_and_obliquus_only_guesses() {
+    assert_eq!(rows(&kb(""), "?- intention(I, A), I within A."), "");
     let kb = kb("* within cell. (leak informs * => alarm informs *) within *. alarm within log.");
     assert_eq!(rows(&kb, "?- intention(I, A)."), "");
     kb.run("intention(life, cell).").unwrap();

@@ -8,7 +8,7 @@ use crate::program::atom::{self, Written};
 use crate::program::lower::Lowering;
 use crate::program::plain::{Definition, Predicate, Query, Role, Rule, Title, name};
 use crate::program::{Clause, Parameters, StatedKinds, warn};
-use crate::program::{clause::Form, rough::Roughness};
+use crate::program::{clause::Form, inclusion::CALCULUS, rough::Roughness};
 use crate::syntax::ast::{self, Expr};
 use crate::value::Value;
 use arcstr::ArcStr;
@@ -225,9 +225,14 @@ impl Catalog {
         atoms: impl IntoIterator<Item = Written<'a>>,
         source: &Arc<Source>,
     ) -> Result<()> {
-        let mut seen = HashSet::new();
-        for asked in atoms {
-            if self.names.is_unknown(asked.name) {
+        let (atoms, mut seen): (Vec<Written>, _) = (atoms.into_iter().collect(), HashSet::new());
+        // A question may be the first use of inclusion.
+        let is_of_calculus = |name: &str| {
+            atoms.iter().any(|atom| name::operator(name::positive(atom.name)).is_some())
+                && CALCULUS.schemas.contains_key(name)
+        };
+        for asked in &atoms {
+            if self.names.is_unknown(asked.name) && !is_of_calculus(asked.name) {
                 return Err(self.names.unknown_relation(asked.name, Place::new(source, asked.span)));
             }
             if !self.unknown.is_empty()

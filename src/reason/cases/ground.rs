@@ -57,6 +57,9 @@ pub enum Reason {
     Known,
 }
 
+/// Each is an atom's number, and whether it holds.
+type Alternatives = SmallVec<[(u32, bool); 3]>;
+
 /// Disjunctions of numbered atoms.
 pub struct Ground {
     /// It has the atoms that are [in play](Ground::in_play).
@@ -64,7 +67,7 @@ pub struct Ground {
     /// None is of a `~` relation.
     pub atoms: IndexSet<Fact, foldhash::fast::RandomState>,
     /// Each with the position of its reason.
-    pub clauses: Vec<(usize, SmallVec<[(u32, bool); 3]>)>,
+    pub clauses: Vec<(usize, Alternatives)>,
     pub reasons: Vec<Reason>,
 }
 
