@@ -7,7 +7,9 @@ use crate::learn::effort::Effort;
 use crate::learn::rule::Size;
 use crate::learn::table::{Class, heaviest};
 
-/// How many rows are made in all, and from each real one, at most.
+/// Rows are made until there are this many in all, within the bounds below.
+const ENOUGH_ROWS: usize = 6_700;
+const FEWEST_MADE: usize = 1_500;
 const MOST_MADE: usize = 6_000;
 const MOST_MADE_FROM_ONE: usize = 20;
 /// The most that the made rows may weigh, as a share of all.
@@ -23,7 +25,10 @@ pub fn lessons<'a>(real: &Binned<'a>, classes: usize, effort: &Effort) -> Binned
     let size = Size { rules: boost::most_votes(classes), conditions: usize::MAX };
     let votes = boost::votes(real, classes, &Plan { size, rate: 0.2, rows: 2_000, progress: 0.25 }, effort);
 
-    let made = MOST_MADE.min(real.len() * MOST_MADE_FROM_ONE);
+    let made = ENOUGH_ROWS
+        .saturating_sub(real.len())
+        .clamp(FEWEST_MADE, MOST_MADE)
+        .min(real.len() * MOST_MADE_FROM_ONE);
     let mut lessons = mixed(real, made);
     let mut odds = Odds::even(classes, lessons.len());
     for vote in votes.iter().take_while(|_| effort.goes_on()) {
