@@ -1,12 +1,14 @@
 //! Which relations are open, and so what `possibly` means for each.
 
 use super::Catalog;
+use crate::error::Span;
 use crate::program::Clause;
 use crate::program::atom::{self, Written};
 use crate::program::clause::Form;
-use crate::program::literal::{call, each_part, not, spelt_out};
+use crate::program::literal::{call, each_part, not, spelt_out, variables};
 use crate::program::plain::name;
-use crate::syntax::ast::{Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind, Operator};
+use crate::value::Comparison;
 use arcstr::ArcStr;
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -43,6 +45,8 @@ impl Catalog {
         mut body: Expr,
         open: &LazyCell<BTreeSet<ArcStr>, impl FnOnce() -> BTreeSet<ArcStr>>,
     ) -> Expr {
+        let mut uses = Vec::new();
+        note_uses(&body, &mut uses);
         each_part(&mut body, &mut |part| {
             if let ExprKind::Possibly(inner) = &part.kind
                 && let ExprKind::Or(either) = &inner.kind
@@ -50,7 +54,7 @@ impl Catalog {
                 && let Some(written) = Written::of(atom)
             {
                 *part = match open.contains(name::positive(written.name)) {
-                    true => self.not_denied(atom, denial, written),
+                    true => self.not_denied(atom, denial, written, &uses),
                     false if name::is_denied(written.name) => not(denial.clone()),
                     false => atom.clone(),
                 };
@@ -60,7 +64,7 @@ impl Catalog {
     }
 
     /// A rough concept ranges over the objects of its cuts.
-    fn not_denied(&self, atom: &Expr, denial: &Expr, written: Written) -> Expr {
+    fn not_denied(&self, atom: &Expr, denial: &Expr, written: Written, uses: &[(ArcStr, Span)]) -> Expr {
         let (span, mut alternatives) = (atom.span, vec![atom.clone()]);
         for (cut, at) in self.cuts_of(written) {
             let (mut denial, mut object) = (denial.clone(), written.arguments[at].value.clone());
@@ -72,7 +76,8 @@ impl Catalog {
             alternatives.push(Expr::new(ExprKind::And(vec![member, not(denial)]), span));
         }
         if alternatives.len() == 1 {
-            not(denial.clone())
+            let lone = variables(atom).into_iter().filter(|variable| is_lone(variable, uses));
+            lone.fold(not(denial.clone()), with_value)
         } else {
             Expr::new(ExprKind::Or(alternatives), span)
         }
@@ -95,6 +100,26 @@ impl Catalog {
         }
         cuts
     }
+}
+
+/// Where each named variable is written.
+fn note_uses(expr: &Expr, uses: &mut Vec<(ArcStr, Span)>) {
+    match &expr.kind {
+        ExprKind::Variable(name) => uses.push((name.clone(), expr.span)),
+        _ => expr.children().for_each(|inner| note_uses(inner, uses)),
+    }
+}
+
+fn is_lone(variable: &Expr, uses: &[(ArcStr, Span)]) -> bool {
+    matches!(&variable.kind, ExprKind::Variable(name) if !name.starts_with('_')
+        && uses.iter().all(|(other, span)| other != name || *span == variable.span))
+}
+
+/// Alone under `not`, a variable would mean "for no value", and one denial would make the atom impossible.
+fn with_value(test: Expr, variable: &Expr) -> Expr {
+    let (span, side) = (test.span, Box::new(variable.clone()));
+    let same = ExprKind::Infix(Operator::Compare(Comparison::Equal), side.clone(), side);
+    Expr::new(ExprKind::And(vec![test, Expr::new(same, variable.span)]), span)
 }
 
 /// The atoms of a body that do not stand under `not`.
