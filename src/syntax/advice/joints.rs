@@ -2,7 +2,7 @@
 
 use super::{Attempt, forms};
 use crate::error::Error;
-use crate::syntax::token::{Link, Token};
+use crate::syntax::token::{Keyword, Link, Token};
 
 impl Attempt<'_> {
     pub(super) fn unbalanced(self, at: usize) -> Option<Error> {
@@ -83,6 +83,8 @@ impl Attempt<'_> {
             ));
         }
         let in_statement_form = matches!(self.token(self.start()), Some(Token::Keyword(keyword)) if !forms::takes_formula(keyword));
+        let is_change =
+            matches!(self.token(self.start()), Some(Token::Keyword(Keyword::Insert | Keyword::Retract)));
         let (message, help) = match token {
             _ if in_statement_form || !self.follows_operand(at) => return None,
             _ if token.is_test() => {
@@ -94,6 +96,10 @@ impl Attempt<'_> {
             Token::And | Token::Or | Token::Implies | Token::Equivalent => (
                 format!("{} needs parentheses inside arguments, lists and sets", self.shown(at)),
                 "write `p((a or b))` for a formula, or `p({a, b})` to match either value",
+            ),
+            Token::Colon | Token::If if is_change && self.open_bracket(at).is_none() => (
+                "`insert` and `retract` take their condition after `where`".into(),
+                "write `insert adult(P) where age(P, >= 18).`; a rule is retracted by its label",
             ),
             Token::Colon if self.open_bracket(at).is_none() => {
                 ("`:` does not make a rule".into(), "write `:-` between a rule's head and its body")
