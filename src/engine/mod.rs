@@ -6,6 +6,7 @@ mod demand;
 mod derive;
 mod lookup;
 mod maintain;
+mod matches;
 mod normal;
 mod plan;
 mod prepared;
@@ -19,6 +20,8 @@ mod trie;
 
 pub use database::Database;
 pub use lookup::FewRows;
+pub use matches::matches;
 pub use prepared::Prepared;
+pub use scope::{Relations, With, temporary};
 pub use relation::{Changes, Relation};
 pub use standing::Standing;

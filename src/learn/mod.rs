@@ -13,6 +13,7 @@ mod options;
 pub mod paths;
 mod print;
 mod read;
+pub mod relational;
 mod report;
 mod rough;
 mod rule;

@@ -127,10 +127,3 @@ pub(super) fn in_aggregates(expr: &Expr) -> Vec<Written<'_>> {
 pub fn relation_name(relation: &RelationName) -> ArcStr {
     if relation.denied { name::opposite(&relation.name.text) } else { relation.name.text.clone() }
 }
-
-/// Refuses something that the grammar reads, but that has no lowering.
-pub fn unsupported(what: &str, place: Place) -> Error {
-    Error::new(Code::Misplaced, format!("{what} is not supported by this version of sorites"))
-        .at(place, "not supported")
-        .with_help("say it with facts, rules and `not`")
-}

@@ -21,7 +21,7 @@ mod schema;
 mod tests;
 mod warn;
 
-pub use atom::{relation_name, unsupported};
+pub use atom::relation_name;
 pub use catalog::{Added, Catalog, Change, Constraint, Goal, Leaf, Logic, Pick, Proposition};
 pub use check::stratified;
 pub use clause::Clause;

@@ -62,7 +62,9 @@ impl Runner<'_> {
             now.drop_all(&old.parts[1..], place)?;
         }
         let vacant = now.clone();
-        now.name_model_columns(&model, &Vec::from_iter(&definition.columns), place, job)?;
+        if !definition.columns.is_empty() {
+            now.name_model_columns(&model, &Vec::from_iter(&definition.columns), place, job)?;
+        }
         for (name, Weights { columns, cells }) in &definition.tables {
             vacant.require_free(name, place)?;
             now.name_model_columns(name, &Vec::from_iter(columns), place, job)?;

@@ -4,9 +4,11 @@ mod apply;
 mod classic;
 mod install;
 mod links;
+mod relational;
 mod revise;
 mod table;
 mod test;
+mod test_relation;
 
 use super::Runner;
 use crate::base::outcome::Outcome;
@@ -14,7 +16,7 @@ use crate::base::state::State;
 use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
 use crate::learn::{ModelReport, Sheet};
-use crate::program::{Schema, relation_name, unsupported};
+use crate::program::{Schema, relation_name};
 use crate::syntax::ast::{Learn, RelationName};
 use arcstr::ArcStr;
 
@@ -32,7 +34,7 @@ impl Runner<'_> {
                     .with_help("leave out `for`"))
             }
             (Some(class), _) => self.learn_from_table(learn, class, place, job),
-            (None, _) => Err(unsupported("`learn` without `for`", place.clone())),
+            (None, _) => self.learn_relation(learn, place, job),
         }
     }
 

@@ -41,6 +41,9 @@ impl Runner<'_> {
             folds = Some(learn::count(value).ok().filter(|&folds| folds > 1).ok_or("a whole number from 2")?);
             Ok(())
         })?;
+        if self.tests_relation(&model, table.is_some(), &at_model) {
+            return self.test_relation((model, at_model), table, folds, job);
+        }
         let state = self.work.state.clone();
         let family = state.family(&model, &at_model)?;
         let (table, place) = table
@@ -95,14 +98,7 @@ impl State {
         place: &Place,
         job: &Job,
     ) -> Result<ModelReport> {
-        let Some(learned) = self.learned(model) else {
-            return Err(Error::new(
-                Code::CannotLearn,
-                format!("`{}` was not learned here, so its method is not known", Word(model)),
-            )
-            .at(place.clone(), "")
-            .with_help("test its rules without `folds`"));
-        };
+        let learned = self.learned(model).ok_or_else(|| not_learned(model, place))?;
         let (options, name) = (learned.options()?, Word(&sheet.schema.name));
         let table = self.read(sheet, &learned.class, &options, place, job)?.table;
         if folds > table.len() {
@@ -250,4 +246,13 @@ impl Keys {
     pub fn of(sheet: &Sheet) -> Keys {
         Keys(sheet.keys().iter().copied().zip(0..).collect())
     }
+}
+
+pub(super) fn not_learned(model: &str, place: &Place) -> Error {
+    Error::new(
+        Code::CannotLearn,
+        format!("`{}` was not learned here, so its method is not known", Word(model)),
+    )
+    .at(place.clone(), "")
+    .with_help("test its rules without `folds`")
 }
