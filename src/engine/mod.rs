@@ -22,6 +22,6 @@ pub use database::Database;
 pub use lookup::FewRows;
 pub use matches::matches;
 pub use prepared::Prepared;
-pub use scope::{Relations, With, temporary};
 pub use relation::{Changes, Relation};
+pub use scope::{Relations, With, temporary};
 pub use standing::Standing;
