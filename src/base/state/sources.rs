@@ -4,7 +4,7 @@ use super::{Item, Owner, State};
 use crate::base::outcome::Removed;
 use crate::error::Result;
 use crate::job::Job;
-use crate::program::Clause;
+use crate::program::{Clause, plain::name};
 use arcstr::ArcStr;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -68,7 +68,10 @@ impl Released {
         }
         let is_gone =
             |name: &&ArcStr| self.before.catalog.schema(name).is_some() && now.catalog.schema(name).is_none();
-        removed.relations = relations.into_iter().filter(is_gone).map(ArcStr::to_string).collect();
+        // `p` and `~p` are one relation.
+        let gone: BTreeSet<&str> =
+            relations.into_iter().filter(is_gone).map(|it| name::positive(it)).collect();
+        removed.relations = gone.into_iter().map(String::from).collect();
         Ok(removed)
     }
 

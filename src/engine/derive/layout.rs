@@ -1,7 +1,7 @@
 //! Chooses the order in which a derived relation stores its columns, whatever order it is written in.
 
 use crate::engine::relation::{Order, natural_order};
-use crate::program::plain::{Atom, Definition, Merge, Part, Rule, Stratum, Term};
+use crate::program::plain::{Atom, Definition, Merge, Part, Role, Rule, Stratum, Term};
 
 pub struct Layout {
     pub order: Order,
@@ -13,6 +13,10 @@ impl Layout {
     pub fn of(definition: &Definition, stratum: &Stratum) -> Layout {
         let mut order = natural_order(definition.arity);
         let best = if let Merge::Best { column, .. } = definition.merge { Some(column) } else { None };
+        if let Some(places) = places_in_full_join(definition, stratum) {
+            order.sort_by(|&a, &b| places[a as usize].total_cmp(&places[b as usize]));
+            return Layout { order, key_columns: None };
+        }
         let moving = moving_column(definition, best, stratum);
         let last = moving.or_else(|| set_column(definition, stratum).filter(|_| best.is_none()));
         order.sort_by_key(|&column| (Some(column as usize) == best, Some(column as usize) == last));
@@ -31,6 +35,26 @@ pub fn recursive_atoms<'a>(rule: &'a Rule, stratum: &Stratum) -> impl Iterator<I
         Part::Atom(atom) if stratum.position(&atom.predicate).is_some() => Some((at, atom)),
         _ => None,
     })
+}
+
+/// For a join that keeps all of its variables: how early each column stands in the atoms, on average. Its rows
+/// come out sorted if they are stored in that order.
+fn places_in_full_join(definition: &Definition, stratum: &Stratum) -> Option<Vec<f64>> {
+    let ([rule], Merge::Union, Role::Named) =
+        (&definition.rules[..], definition.merge, definition.predicate.role)
+    else {
+        return None;
+    };
+    let atoms: Vec<&Atom> = rule.body.iter().filter_map(Part::as_atom).collect();
+    let keeps_all = atoms.iter().flat_map(|atom| &atom.terms).all(|term| rule.head.terms.contains(term));
+    (keeps_all && atoms.len() > 1 && definition.arity > 2 && recursive_atoms(rule, stratum).next().is_none())
+        .then_some(())?;
+    let place = |term: &Term| {
+        let places: Vec<usize> =
+            atoms.iter().filter_map(|atom| atom.terms.iter().position(|it| it == term)).collect();
+        (!places.is_empty()).then(|| places.iter().sum::<usize>() as f64 / places.len() as f64)
+    };
+    rule.head.terms.iter().map(place).collect()
 }
 
 /// In a linear recursion that carries all else unchanged, but for a best value, the one column that changes.
