@@ -24,7 +24,7 @@ pub fn matches(
 ) -> Result<Relation> {
     let plan = Plan::new(body, output, Start::Cheapest { runs: EXPECTED_RUNS }, scope);
     let rows = plan.run(scope, None, Context::new(dictionary, job), &mut Faults::default())?;
-    Ok(Relation::from_trie(output.len(), natural_order(output.len()), rows))
+    Ok(Relation::in_natural_order(output.len(), rows))
 }
 
 /// Counts the rows of a relation that have given values in some of its columns.

@@ -2,7 +2,6 @@
 
 use super::Join;
 use crate::engine::Relation;
-use crate::engine::relation::natural_order;
 use crate::engine::run::{Faults, Suspect};
 use crate::engine::scope::{Context, SEED, Scope, With, atom, temporary};
 use crate::error::{Code, Error, Result};
@@ -39,7 +38,7 @@ pub fn faults(
             self::faults(rule, &rest, further, &scope, context)?;
             continue;
         }
-        let errors = Relation::from_trie(terms.len(), natural_order(terms.len()), errors);
+        let errors = Relation::in_natural_order(terms.len(), errors);
         let least = errors.sorted(&[], Some(1), context.dictionary, context.job)?;
         let least = &least[..terms.len()];
 

@@ -3,7 +3,6 @@
 
 use super::Join;
 use crate::engine::Relation;
-use crate::engine::relation::natural_order;
 use crate::engine::run::Faults;
 use crate::engine::scope::{Context, SEED, Scope, With, atom, temporary};
 use crate::engine::trie::Trie;
@@ -56,7 +55,7 @@ impl Keyed {
             Some((_, copy)) => copy,
             None => {
                 let rows = self.copy.run(scope, None, context, &mut faults)?;
-                Relation::from_trie(rows.width(), natural_order(rows.width()), rows)
+                Relation::in_natural_order(rows.width(), rows)
             }
         };
         if !faults.is_empty() {

@@ -1,7 +1,6 @@
 //! Rows seen as a key, in their first columns, and the rest.
 
 use crate::engine::Relation;
-use crate::engine::relation::natural_order;
 use crate::engine::trie::{Collector, Trie, Writer};
 use crate::error::Result;
 use crate::job::Job;
@@ -15,7 +14,7 @@ pub fn of(rows: &Trie, columns: usize, job: &Job) -> Result<Relation> {
             keys.tidy(job)
         })?;
     }
-    Ok(Relation::from_trie(columns, natural_order(columns), keys.finish(job)?))
+    Ok(Relation::in_natural_order(columns, keys.finish(job)?))
 }
 
 /// The rows of `all` that start with the first `columns` ids of a row of `rows`.

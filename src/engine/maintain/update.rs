@@ -3,7 +3,6 @@
 use super::upkeep::Trigger;
 use super::{Compiled, Derived, keys, ranks};
 use crate::engine::derive::{Allowance, Fixpoint, Join, diagnose};
-use crate::engine::relation::natural_order;
 use crate::engine::run::Faults;
 use crate::engine::scope::{Context, Relations, SEED, Scope, With};
 use crate::engine::trie::{Edit, Trie};
@@ -133,7 +132,7 @@ impl<'a> Update<'a> {
         for join in &trigger.outwards {
             let mut keys = self.quietly(join, &With(&self.old.scope, &SEED, &seed))?;
             keys.apply(Edit::Insert, &self.quietly(join, &With(&self.new.scope, &SEED, &seed))?, job)?;
-            seed = Relation::from_trie(join.arity(), natural_order(join.arity()), keys);
+            seed = Relation::in_natural_order(join.arity(), keys);
         }
         Ok(seed)
     }

@@ -52,12 +52,17 @@ pub(super) fn natural_order(arity: usize) -> Order {
 
 impl Relation {
     pub fn empty(arity: usize) -> Relation {
-        Relation::from_trie(arity, natural_order(arity), Trie::empty(arity.max(1)))
+        Relation::in_natural_order(arity, Trie::empty(arity.max(1)))
     }
 
     /// Each chunk holds whole rows, in any order, perhaps with repeats. A row of no columns is one null.
     pub fn from_rows(arity: usize, chunks: Vec<Vec<Id>>, job: &Job) -> Result<Relation> {
-        Ok(Relation::from_trie(arity, natural_order(arity), Trie::from_rows(arity.max(1), chunks, job)?))
+        Ok(Relation::in_natural_order(arity, Trie::from_rows(arity.max(1), chunks, job)?))
+    }
+
+    /// `trie` has the columns in their written order.
+    pub(super) fn in_natural_order(arity: usize, trie: Trie) -> Relation {
+        Relation::from_trie(arity, natural_order(arity), trie)
     }
 
     pub(super) fn from_trie(arity: usize, order: Order, trie: Trie) -> Relation {

@@ -13,7 +13,6 @@ pub use machine::{Machine, Sink, inputs_of};
 
 use super::Relation;
 use super::plan::{Method, PREVIOUS, Plan, Segment, Stage};
-use super::relation::natural_order;
 use super::scope::{Context, Scope, With};
 use super::trie::{Edit, Trie, View};
 use crate::error::Result;
@@ -69,7 +68,7 @@ impl Segment {
 }
 
 fn as_relation(rows: Trie) -> Relation {
-    Relation::from_trie(rows.width(), natural_order(rows.width()), rows)
+    Relation::in_natural_order(rows.width(), rows)
 }
 
 fn run_stage(
