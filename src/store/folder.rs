@@ -41,8 +41,10 @@ pub fn logs(store: &Path) -> Vec<LogName> {
     names(store).unwrap_or_default().iter().filter_map(|name| LogName::parse(name.to_str()?)).collect()
 }
 
-/// Removes logs that were replaced or never finished. What stays is tried again on the next opening.
-pub fn remove_other_logs(store: &Path, in_use: Option<LogName>) {
+/// Removes logs that were replaced or never finished, and a head that was never swapped in. What stays is
+/// tried again on the next opening.
+pub fn remove_leftovers(store: &Path, in_use: Option<LogName>) {
+    fs::remove_file(store.join(NEXT_HEAD)).ok();
     for log in logs(store).into_iter().filter(|&log| Some(log) != in_use) {
         fs::remove_dir_all(log.folder(store)).ok();
     }

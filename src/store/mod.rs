@@ -135,7 +135,7 @@ impl Store {
         (self.current, contents) = Current::open(&self.path, head, &self.dictionary, job)?;
         // The last holder may have died before its swap was safe.
         sync_folder(&self.path).map_err(failed)?;
-        folder::remove_other_logs(&self.path, head.log);
+        folder::remove_leftovers(&self.path, head.log);
         Ok(contents)
     }
 
@@ -153,7 +153,7 @@ impl Store {
             }
             Err(error) => Err(error),
         };
-        folder::remove_other_logs(&self.path, self.current.as_ref().map(|current| current.log.name));
+        folder::remove_leftovers(&self.path, self.current.as_ref().map(|current| current.log.name));
         swapped
     }
 

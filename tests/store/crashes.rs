@@ -130,6 +130,15 @@ fn killed_while_compacting() {
 }
 
 #[test]
+fn a_head_that_was_never_swapped_in_is_cleared() {
+    let mut victim = Victim::new(5);
+    let unfinished = victim.site.path("db").join("sorites.head.new");
+    std::fs::write(&unfinished, "sorites store, for").unwrap();
+    victim.check(0);
+    assert!(!unfinished.exists());
+}
+
+#[test]
 fn killed_while_creating() {
     let mut victim = Victim::new(4);
     let start = |site: &Site| {
