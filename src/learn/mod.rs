@@ -26,7 +26,7 @@ pub use effort::Effort;
 pub use options::{Method, Options, count, each, flag, read_options, word};
 pub use print::{CELLS, KINDS, Printer, VOTES, kind_rules};
 pub use read::{Reading, Sheet, Taxonomy};
-pub use report::{Branch, ClassScore, ModelReport, RuleScore};
+pub use report::{Branch, ClassScore, Fidelity, ModelReport, RuleScore};
 pub use rough::admits;
 pub use rule::{Coverage, Rule};
 pub use table::{Class, Rows, Table};

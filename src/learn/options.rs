@@ -137,7 +137,7 @@ impl Options {
         Ok(options)
     }
 
-    fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
+    pub fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
         const COLUMNS: &str = "a list of columns, such as `[name, phone]`";
         match name {
             "max_rules" if self.method == Method::Boost && count(value)? < 3 => {

@@ -31,6 +31,9 @@ pub struct ModelReport {
     pub accuracy: f64,
     /// The mean of the classes' recalls.
     pub balanced_accuracy: f64,
+    /// For extracted rules, how well they follow the model that they came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fidelity: Option<Fidelity>,
     /// Every class that a row has or was given, in order.
     pub classes: Vec<ClassScore>,
     /// For each of the classes, how many of its rows were given each.
@@ -49,6 +52,26 @@ pub struct ModelReport {
     /// Whether the text shows each class.
     #[serde(skip)]
     pub(crate) is_detailed: bool,
+}
+
+/// How often rules give a row the class that another model does.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Fidelity {
+    /// The other model.
+    pub model: String,
+    /// How many rows were compared, with or without a class of their own.
+    pub rows: usize,
+    /// On how many of them the two agree.
+    pub agreed: usize,
+    /// The share of those.
+    pub share: f64,
+}
+
+impl Fidelity {
+    pub(crate) fn new(model: &str, agreed: usize, rows: usize) -> Fidelity {
+        Fidelity { model: model.into(), rows, agreed, share: share(agreed, rows).unwrap_or_default() }
+    }
 }
 
 /// How one class fares.
@@ -277,6 +300,9 @@ impl fmt::Display for ModelReport {
                 "accuracy {accuracy} ({} of {}), balanced accuracy {balanced}",
                 self.right, self.rows
             )?;
+        }
+        if let Some(Fidelity { model, rows, agreed, share }) = &self.fidelity {
+            writeln!(f, "fidelity to {} {} ({agreed} of {rows})", Word(model), percent(Some(*share)))?;
         }
         if self.is_detailed { self.write_classes(f) } else { Ok(()) }
     }

@@ -32,9 +32,6 @@ impl Sheet<'_> {
         taxonomy: Option<&Taxonomy>,
         job: &Job,
     ) -> Result<Reading> {
-        let named =
-            options.ignore.iter().chain(&options.nominal).chain(options.order.iter().map(|(name, _)| name));
-        named.into_iter().try_for_each(|name| self.position(name).map(drop))?;
         let labels = self.attribute(class);
         let rows = self.labelled(class)?;
         if labels.values.len() > MOST_CLASSES + 1 {
@@ -46,19 +43,7 @@ impl Sheet<'_> {
             .with_help("derive a table that puts its values in groups, and learn from that"));
         }
 
-        let wanted = |&at: &usize| at != class && !options.ignore.contains(self.name_of(at));
-        let columns = (1..self.schema.arity).filter(wanted).collect();
-        let (mut attributes, mut notices) = (Vec::new(), Vec::new());
-        for attribute in job.map(columns, |at| self.scaled(at, options, taxonomy))? {
-            if column::identifies_rows(&attribute) && !options.nominal.contains(&attribute.name) {
-                let name = Word(&attribute.name);
-                notices.push(format!(
-                    "left out `{name}`, which only identifies rows; `with nominal: [{name}]` keeps it"
-                ));
-            } else {
-                attributes.push(attribute);
-            }
-        }
+        let (mut attributes, notices) = self.attributes(Some(class), options, taxonomy, job)?;
         for attribute in attributes.iter_mut().filter(|_| rows.len() < self.len()) {
             attribute.codes = rows.iter().map(|&row| attribute.codes[row]).collect();
         }
@@ -73,6 +58,33 @@ impl Sheet<'_> {
             job.reserve(table.len() * table.classes.len() * size_of::<Option<i32>>())?;
         }
         Ok(Reading { table, rows, notices })
+    }
+
+    /// The columns to learn from, over all rows, and notices of those that are left out.
+    pub fn attributes(
+        &self,
+        class: Option<usize>,
+        options: &Options,
+        taxonomy: Option<&Taxonomy>,
+        job: &Job,
+    ) -> Result<(Vec<Attribute>, Vec<String>)> {
+        let named =
+            options.ignore.iter().chain(&options.nominal).chain(options.order.iter().map(|(name, _)| name));
+        named.into_iter().try_for_each(|name| self.position(name).map(drop))?;
+        let wanted = |&at: &usize| Some(at) != class && !options.ignore.contains(self.name_of(at));
+        let columns = (1..self.schema.arity).filter(wanted).collect();
+        let (mut attributes, mut notices) = (Vec::new(), Vec::new());
+        for attribute in job.map(columns, |at| self.scaled(at, options, taxonomy))? {
+            if column::identifies_rows(&attribute) && !options.nominal.contains(&attribute.name) {
+                let name = Word(&attribute.name);
+                notices.push(format!(
+                    "left out `{name}`, which only identifies rows; `with nominal: [{name}]` keeps it"
+                ));
+            } else {
+                attributes.push(attribute);
+            }
+        }
+        Ok((attributes, notices))
     }
 
     /// All rows and columns as they are, without a class.

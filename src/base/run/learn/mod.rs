@@ -4,6 +4,7 @@ mod apply;
 mod classic;
 mod install;
 mod links;
+mod oracle;
 mod relational;
 mod revise;
 mod table;

@@ -69,6 +69,17 @@ impl Runner<'_> {
             for (score, original) in report.rules.iter_mut().zip(originals) {
                 (score.label, score.rule) = (original.label.to_string(), original.to_string());
             }
+            // The model that it was extracted from may be gone by now.
+            if let Some(oracle) = state.learned(&model).and_then(|it| state.oracle(&it, &place).ok()) {
+                let labels = scratch.labels_by(&tested, &Keys::of(&sheet), &place, job)?;
+                match oracle.fidelity(&labels, &sheet, job) {
+                    Ok(fidelity) => report.fidelity = Some(fidelity),
+                    Err(error) => {
+                        job.check()?;
+                        self.notify([format!("fidelity is not known: {}", error.message())])?;
+                    }
+                }
+            }
             ModelReport { summary: format!("tested {} on {}", Word(&model), Word(&table)), ..report }
         };
         self.report(ModelReport { model: model.to_string(), is_detailed: true, ..report })
@@ -244,7 +255,11 @@ impl State {
 
 impl Keys {
     pub fn of(sheet: &Sheet) -> Keys {
-        Keys(sheet.keys().iter().copied().zip(0..).collect())
+        Keys::new(sheet.keys().iter().copied())
+    }
+
+    pub fn new(keys: impl Iterator<Item = Id>) -> Keys {
+        Keys(keys.zip(0..).collect())
     }
 }
 
