@@ -46,8 +46,8 @@ mod base;
 pub mod cli;
 
 pub use base::{
-    Answers, Change, Kb, Listener, Options, Outcome, Prepared, RelationSummary, Removed, Row, Rows, Script,
-    Session, Snapshot, Subscription, Transaction, Update,
+    Answers, Change, Kb, Listener, Options, Outcome, Prepared, RelationSummary, Removed, Reply, Row, Rows,
+    Script, Session, Snapshot, Subscription, Transaction, Update,
 };
 pub use error::{Code, Error, Place, Result, Source, Span};
 pub use job::{Activity, Cancel, Monitor, RuleProfile};

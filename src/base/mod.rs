@@ -22,7 +22,7 @@ mod typed;
 
 pub use kb::Kb;
 pub use options::Options;
-pub use outcome::{Answers, Change, Listener, Outcome, RelationSummary, Removed, Row, Rows, count};
+pub use outcome::{Answers, Change, Listener, Outcome, RelationSummary, Removed, Reply, Row, Rows, count};
 pub use prepared::Prepared;
 #[cfg(feature = "cli")]
 pub(crate) use run::LIBRARIES;

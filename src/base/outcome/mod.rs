@@ -76,6 +76,23 @@ pub trait Listener {
     fn keeps_unfinished(&mut self, _what: &str) -> bool {
         false
     }
+
+    /// Puts a question to the user while a statement runs. `None` means that nobody is there, or that the user
+    /// wants no more questions: the statement then answers from what is stored. An error stops the run.
+    fn ask(&mut self, _question: &str, _choices: &[String]) -> Result<Option<Reply>> {
+        Ok(None)
+    }
+}
+
+/// What the user says to a [question](Listener::ask).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply {
+    /// The position of one of the question's choices.
+    Choice(usize),
+    /// The answer to a question that has no choices.
+    Text(String),
+    /// The user does not know.
+    Skipped,
 }
 
 impl Listener for Vec<Outcome> {

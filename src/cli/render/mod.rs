@@ -4,6 +4,7 @@ mod diagnostic;
 mod explanation;
 mod profile;
 mod progress;
+mod question;
 mod regions;
 mod results;
 mod table;
@@ -12,7 +13,7 @@ mod watch;
 
 pub use results::Format;
 
-use crate::base::{Change, Kb, Listener, Outcome, count};
+use crate::base::{Change, Kb, Listener, Outcome, Reply, count};
 use crate::error::{Code, Error, Result};
 use crate::job::{Cancel, Monitor};
 use progress::Progress;
@@ -142,6 +143,16 @@ impl Listener for Console {
             self.progress.iter().for_each(Progress::start);
         }
         keeps
+    }
+
+    fn ask(&mut self, question: &str, choices: &[String]) -> Result<Option<Reply>> {
+        if !self.asks {
+            return Ok(None);
+        }
+        self.progress.iter().for_each(Progress::stop);
+        let reply = question::ask(question, choices);
+        self.progress.iter().for_each(Progress::start);
+        reply
     }
 }
 
