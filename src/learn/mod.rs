@@ -9,6 +9,7 @@ mod hcv;
 mod hull;
 mod id3;
 mod list;
+pub mod network;
 mod options;
 pub mod paths;
 mod print;
@@ -45,6 +46,8 @@ pub struct Learned<'a> {
     pub examples: Option<Vec<usize>>,
     pub tree: Vec<Branch>,
     reduction: Option<rough::Reduction>,
+    /// It stands in the place of the rules.
+    pub network: Option<network::Network>,
 }
 
 /// If the effort is stopped, the model is the best so far.
@@ -77,6 +80,10 @@ pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result
             }
         }
         Method::Rough => reduction.insert(rough::Reduction::of(&seen, effort)).model(&seen, effort),
+        Method::Network => {
+            let network = Some(network::Network::learn(&seen, options.training, effort));
+            return Ok(Learned { model: Model::list(Vec::new()), table, examples, tree, reduction, network });
+        }
         Method::Uniclass => {
             let only = options.class.as_ref().map(|class| seen.class_named(class)).transpose()?;
             let classes =
@@ -89,7 +96,7 @@ pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result
         // Rows that no rule takes may have any class.
         model.rules.last_mut().into_iter().for_each(|last| last.class = seen.classes.len() as Class - 1);
     }
-    Ok(Learned { model, table, examples, tree, reduction })
+    Ok(Learned { model, table, examples, tree, reduction, network: None })
 }
 
 impl Learned<'_> {
@@ -98,7 +105,8 @@ impl Learned<'_> {
     }
 
     pub fn tests_nothing(&self) -> bool {
-        self.model.rules.iter().all(|rule| rule.conditions.is_empty())
+        let has_inputs = self.network.as_ref().is_some_and(|network| network.encoding.width() > 0);
+        !has_inputs && self.model.rules.iter().all(|rule| rule.conditions.is_empty())
     }
 
     pub fn column_names(&self, attributes: impl IntoIterator<Item = usize>) -> Vec<String> {
@@ -118,6 +126,9 @@ impl Learned<'_> {
 
     /// One statement for each rule, and then those that put them together. `printer` has the table that was given.
     pub fn statements(&self, printer: &Printer) -> Vec<String> {
+        if let Some(network) = &self.network {
+            return network.statements(printer.model, printer.source, printer.key);
+        }
         if self.reduction.is_none() {
             return Printer { table: &self.table, ..*printer }.model(&self.model);
         }
@@ -132,6 +143,9 @@ impl Learned<'_> {
 
     /// The class that each row of `rows` gets, and each rule's coverage. They have the codes of the given table.
     pub fn run(&self, rows: &Table, effort: &Effort) -> (Vec<Option<Class>>, Vec<Coverage>) {
+        if let Some(network) = &self.network {
+            return (network.run(rows, effort), Vec::new());
+        }
         let mut rows = Cow::Borrowed(rows);
         if rows.attributes.len() > self.table.attributes.len() {
             rows.to_mut()

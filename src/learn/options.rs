@@ -1,5 +1,6 @@
 //! The method after `using`, and what follows `with`.
 
+use super::network::layers::Training;
 use super::rule::Size;
 use crate::error::{Code, Error, Place, Result, closest};
 use crate::value::{Brief, Value, Word};
@@ -15,6 +16,7 @@ pub enum Method {
     Id3,
     Rough,
     Uniclass,
+    Network,
 }
 
 /// Checked options. Columns are checked when the table is read.
@@ -42,6 +44,7 @@ pub struct Options {
     pub window: Option<usize>,
     pub class: Option<Value>,
     pub density: f64,
+    pub training: Training,
 }
 
 #[derive(Clone)]
@@ -69,7 +72,7 @@ pub enum Criterion {
     Exclusion,
 }
 
-const METHODS: [(&str, Method); 7] = [
+const METHODS: [(&str, Method); 8] = [
     ("list", Method::List),
     ("boost", Method::Boost),
     ("aq", Method::Aq),
@@ -77,9 +80,12 @@ const METHODS: [(&str, Method); 7] = [
     ("id3", Method::Id3),
     ("rough", Method::Rough),
     ("uniclass", Method::Uniclass),
+    ("network", Method::Network),
 ];
 const ANY_METHOD: [&str; 8] =
     ["max_rules", "max_conditions", "ignore", "weights", "nominal", "order", "attributes", "examples"];
+/// These shape conditions and rules, which a network does not have.
+const RULES_ONLY: [&str; 3] = ["max_rules", "max_conditions", "order"];
 
 impl Method {
     pub fn named(name: &str) -> Result<Method> {
@@ -99,6 +105,7 @@ impl Method {
             Method::Aq => &["cover", "star", "criteria", "taxonomy"],
             Method::Id3 => &["criterion", "prune", "window", "simplify"],
             Method::Uniclass => &["class", "density"],
+            Method::Network => &Training::OPTIONS,
             Method::List | Method::Boost | Method::Hcv | Method::Rough => &[],
         }
     }
@@ -125,14 +132,16 @@ impl Options {
             window: None,
             class: None,
             density: 0.5,
+            training: Training::default(),
         }
     }
 
     /// From each option's name, value and place.
     pub fn new(method: Method, given: &[(&str, Value, Place)]) -> Result<Options> {
         let mut options = Options::of(method);
-        let (statement, names) =
+        let (statement, mut names) =
             (format!("the method `{}`", method.name()), [&ANY_METHOD, method.own_options()].concat());
+        names.retain(|name| method != Method::Network || !RULES_ONLY.contains(name));
         read_options(&statement, &names, given, |name, value| options.set(name, value))?;
         Ok(options)
     }
@@ -140,6 +149,7 @@ impl Options {
     pub fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
         const COLUMNS: &str = "a list of columns, such as `[name, phone]`";
         match name {
+            _ if Training::OPTIONS.contains(&name) => self.training.set(name, value)?,
             "max_rules" if self.method == Method::Boost && count(value)? < 3 => {
                 return Err("a whole number from 3, as two rules count the votes");
             }
@@ -243,7 +253,7 @@ pub fn flag(value: &Value) -> Result<bool, &'static str> {
     if let Value::Bool(flag) = value { Ok(*flag) } else { Err("`true` or `false`") }
 }
 
-fn share(value: &Value) -> Option<f64> {
+pub fn share(value: &Value) -> Option<f64> {
     value.as_f64().filter(|share| (0.0..=1.0).contains(share))
 }
 

@@ -59,7 +59,13 @@ impl Runner<'_> {
         let (now, model) = (&mut self.work.state, recipe.parts[0].clone());
         if let Some(old) = now.learned(&model) {
             now.rules_of_all(&old.parts).iter().try_for_each(|rule| now.retract_rule(&rule.label, place))?;
-            now.drop_all(&old.parts[1..], place)?;
+            // Tables that come again are only emptied, as applications of the model read them.
+            let (again, gone): (Vec<_>, Vec<_>) =
+                old.parts[1..].iter().cloned().partition(|part| definition.tables.contains_key(part));
+            now.drop_all(&gone, place)?;
+            for name in &again {
+                now.stated(name).cloned().map_or(Ok(()), |facts| now.remove_facts(name, &facts, job))?;
+            }
         }
         let vacant = now.clone();
         if !definition.columns.is_empty() {

@@ -42,6 +42,7 @@ impl Runner<'_> {
         let conceded: HashSet<u32> = learned.iter().flat_map(|learned| &learned.conceded).copied().collect();
         let is_conceded = |row: usize| !conceded.is_empty() && conceded.contains(&sheet.fingerprint(row));
         if state.deciding(&model) != model
+            || learned.as_ref().is_some_and(|learned| learned.method == Method::Network.name())
             || state.catalog.schema(&model).is_none_or(|schema| schema.arity != 2)
         {
             let (learned, column) = (state.relearnable(&model, learned, simplifies, &place)?, column?);

@@ -93,8 +93,12 @@ impl Runner<'_> {
 
         let effort = Effort::new(job, format!("learning {}", Word(&model)));
         let learned = learn::learn(&table, &options, &effort)?;
+        let size = learned.network.as_ref().map_or(count(learned.rule_count(), "rule"), |network| {
+            let [inputs, units] = [network.encoding.width(), network.layers.hidden.targets];
+            format!("{} and {}", count(inputs, "input"), count(units, "hidden unit"))
+        });
         if let Err(error) = effort.finish() {
-            let offer = format!("{} of {} so far", count(learned.rule_count(), "rule"), Word(&model));
+            let offer = format!("{size} of {} so far", Word(&model));
             if error.code() != Code::Cancelled
                 || learned.tests_nothing()
                 || !self.listener.keeps_unfinished(&offer)
@@ -128,14 +132,14 @@ impl Runner<'_> {
             table: &table,
         });
         let columns = vec![key.clone(), recipe.class.clone()];
-        let definition = Definition { columns, rules: statements, ..Definition::default() };
+        let tables = learned.network.as_ref().map(|network| network.tables(&model)).transpose()?;
+        let definition = Definition { columns, rules: statements, tables: tables.unwrap_or_default() };
         let clauses = self.install(&mut recipe, definition, place, job)?;
         recipe.coverage =
             clauses.iter().map(|clause| clause.label.clone()).zip(coverage.iter().copied()).collect();
         let wrong = (0..table.len()).filter(|&row| verdicts[row] != Some(table.labels[row]));
         recipe.conceded = wrong.map(|row| sheet.fingerprint(rows[row])).collect();
-        let summary =
-            format!("learned {} {}: {}", Word(&model), recipe.recipe(), count(learned.rule_count(), "rule"));
+        let summary = format!("learned {} {}: {size}", Word(&model), recipe.recipe());
         self.work.state.set_record(&Record::Learned(recipe));
 
         let score = |(clause, coverage): (&Arc<crate::program::Clause>, _)| {
