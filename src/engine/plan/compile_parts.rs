@@ -2,7 +2,7 @@
 
 use super::compile::{Compiler, Goal, Nest};
 use super::step::Enclosing;
-use super::{AggregateStep, Calc, Gather, Items, Shape, Site, Step};
+use super::{AggregateStep, Calc, Gather, Items, SetOf, Shape, Site, Step};
 use crate::program::plain::{Aggregate, Collection, Expr, Part, Pattern, Term, Var, VarSet};
 use crate::value::{Comparison, Id, Value};
 use std::sync::Arc;
@@ -100,6 +100,13 @@ impl Compiler<'_> {
                     let column = Gather::Column(moves[0].0);
                     nest.steps.pop();
                     column
+                }
+                Some(Step::Each { moves, into, .. })
+                    if *into != value && counts_repeats && moves.len() > 1 && times.is_empty() =>
+                {
+                    let present = moves.iter().map(|&(from, _)| from).collect();
+                    nest.steps.pop();
+                    Gather::Shared { value, set: SetOf { present, absent: Vec::new(), except: Vec::new() } }
                 }
                 _ => Gather::Value { value, times: if counts_repeats { times } else { Vec::new() } },
             };

@@ -161,6 +161,8 @@ pub enum Gather {
     Value { value: Reg, times: Vec<Cursor> },
     /// Each id at the last column of an index.
     Column(Cursor),
+    /// A value, once for each id that these last columns share.
+    Shared { value: Reg, set: SetOf },
     /// A value, then what tells its match from others.
     Match(Vec<Reg>),
 }

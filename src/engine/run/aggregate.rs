@@ -83,6 +83,7 @@ impl<'a, S: Sink> Machine<'a, S> {
     #[inline(never)]
     pub(super) fn gather(&mut self, gather: &Gather) -> Flow {
         let (dictionary, job) = (self.context.dictionary, self.context.job);
+        let work = if let Gather::Shared { set, .. } = gather { self.filter(set) } else { 0 };
         let Some(tally) = self.aggregates.open.last_mut() else { return Continue(()) };
         match gather {
             Gather::Value { value, times } => {
@@ -100,6 +101,12 @@ impl<'a, S: Sink> Machine<'a, S> {
             &Gather::Column(cursor) => {
                 self.cursors[cursor].for_each(|id, _| tally.add(id, 1, dictionary));
                 self.spend(self.cursors[cursor].len())
+            }
+            Gather::Shared { value, .. } => {
+                if !self.filtered.is_empty() {
+                    tally.add(self.registers[*value], self.filtered.len() as u64, dictionary);
+                }
+                self.spend(work)
             }
             Gather::Match(registers) => {
                 let Some(matches) = &mut tally.matches else { return Continue(()) };

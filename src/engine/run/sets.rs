@@ -56,7 +56,7 @@ impl<S: Sink> Machine<'_, S> {
     }
 
     #[inline(never)]
-    fn filter(&mut self, set: &SetOf) -> usize {
+    pub(super) fn filter(&mut self, set: &SetOf) -> usize {
         let Machine { filtered, cursors, registers, sieve, .. } = self;
         let Some(&smallest) = set.present.iter().min_by_key(|&&cursor| cursors[cursor].len()) else {
             return 0;
