@@ -5,6 +5,7 @@ mod binned;
 mod boost;
 pub mod classic;
 mod effort;
+mod fuzzy;
 mod hcv;
 mod hull;
 mod id3;
@@ -48,6 +49,8 @@ pub struct Learned<'a> {
     reduction: Option<rough::Reduction>,
     /// It stands in the place of the rules.
     pub network: Option<network::Network>,
+    /// So does this.
+    fuzzy: Option<fuzzy::Model>,
 }
 
 /// If the effort is stopped, the model is the best so far.
@@ -63,7 +66,7 @@ pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result
     }
     let examples = options.examples.map(|wanted| aq::choose::rows(&table, wanted, effort));
     let seen = examples.as_ref().map_or(Cow::Borrowed(&*table), |rows| Cow::Owned(table.with_rows(rows)));
-    let (mut tree, mut reduction) = (Vec::new(), None);
+    let (mut tree, mut reduction, mut fuzzy) = (Vec::new(), None, None);
     let mut model = match options.method {
         Method::List => list::learn(&seen, options.size, effort),
         Method::Boost => boost::learn(&seen, options.size, effort),
@@ -82,7 +85,12 @@ pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result
         Method::Rough => reduction.insert(rough::Reduction::of(&seen, effort)).model(&seen, effort),
         Method::Network => {
             let network = Some(network::Network::learn(&seen, options.training, effort));
-            return Ok(Learned { model: Model::list(Vec::new()), table, examples, tree, reduction, network });
+            let model = Model::list(Vec::new());
+            return Ok(Learned { model, table, examples, tree, reduction, network, fuzzy });
+        }
+        Method::Fuzzy => {
+            fuzzy = Some(fuzzy::Model::learn(&seen, options, effort));
+            Model::list(Vec::new())
         }
         Method::Uniclass => {
             let only = options.class.as_ref().map(|class| seen.class_named(class)).transpose()?;
@@ -96,17 +104,18 @@ pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result
         // Rows that no rule takes may have any class.
         model.rules.last_mut().into_iter().for_each(|last| last.class = seen.classes.len() as Class - 1);
     }
-    Ok(Learned { model, table, examples, tree, reduction, network: None })
+    Ok(Learned { model, table, examples, tree, reduction, network: None, fuzzy })
 }
 
 impl Learned<'_> {
     pub fn rule_count(&self) -> usize {
-        self.model.rules.len()
+        self.fuzzy.as_ref().map_or(self.model.rules.len(), fuzzy::Model::rule_count)
     }
 
     pub fn tests_nothing(&self) -> bool {
         let has_inputs = self.network.as_ref().is_some_and(|network| network.encoding.width() > 0);
-        !has_inputs && self.model.rules.iter().all(|rule| rule.conditions.is_empty())
+        let is_graded = self.fuzzy.as_ref().is_some_and(|fuzzy| fuzzy.rule_count() > 1);
+        !has_inputs && !is_graded && self.model.rules.iter().all(|rule| rule.conditions.is_empty())
     }
 
     pub fn column_names(&self, attributes: impl IntoIterator<Item = usize>) -> Vec<String> {
@@ -128,6 +137,9 @@ impl Learned<'_> {
     pub fn statements(&self, printer: &Printer) -> Vec<String> {
         if let Some(network) = &self.network {
             return network.statements(printer.model, printer.source, printer.key);
+        }
+        if let Some(fuzzy) = &self.fuzzy {
+            return fuzzy.statements(&Printer { table: &self.table, ..*printer });
         }
         if self.reduction.is_none() {
             return Printer { table: &self.table, ..*printer }.model(&self.model);
@@ -151,6 +163,9 @@ impl Learned<'_> {
             rows.to_mut()
                 .attributes
                 .retain(|own| self.table.attributes.iter().any(|kept| kept.name == own.name));
+        }
+        if let Some(fuzzy) = &self.fuzzy {
+            return fuzzy.run(&rows, effort);
         }
         if self.reduction.is_none() {
             return self.model.run(&rows, effort, |class, label| class == label);

@@ -16,6 +16,7 @@ pub enum Method {
     Id3,
     Rough,
     Uniclass,
+    Fuzzy,
     Network,
 }
 
@@ -42,6 +43,8 @@ pub struct Options {
     pub prune: bool,
     pub simplify: bool,
     pub window: Option<usize>,
+    /// How many fuzzy terms a column of numbers gets.
+    pub terms: usize,
     pub class: Option<Value>,
     pub density: f64,
     pub training: Training,
@@ -72,7 +75,7 @@ pub enum Criterion {
     Exclusion,
 }
 
-const METHODS: [(&str, Method); 8] = [
+const METHODS: [(&str, Method); 9] = [
     ("list", Method::List),
     ("boost", Method::Boost),
     ("aq", Method::Aq),
@@ -80,6 +83,7 @@ const METHODS: [(&str, Method); 8] = [
     ("id3", Method::Id3),
     ("rough", Method::Rough),
     ("uniclass", Method::Uniclass),
+    ("fuzzy", Method::Fuzzy),
     ("network", Method::Network),
 ];
 const ANY_METHOD: [&str; 8] =
@@ -104,6 +108,7 @@ impl Method {
         match self {
             Method::Aq => &["cover", "star", "criteria", "taxonomy"],
             Method::Id3 => &["criterion", "prune", "window", "simplify"],
+            Method::Fuzzy => &["terms"],
             Method::Uniclass => &["class", "density"],
             Method::Network => &Training::OPTIONS,
             Method::List | Method::Boost | Method::Hcv | Method::Rough => &[],
@@ -130,6 +135,7 @@ impl Options {
             prune: false,
             simplify: false,
             window: None,
+            terms: 5,
             class: None,
             density: 0.5,
             training: Training::default(),
@@ -158,6 +164,10 @@ impl Options {
             "attributes" => self.attributes = Some(count(value)?),
             "examples" => self.examples = Some(count(value)?),
             "window" => self.window = Some(count(value)?),
+            "terms" => {
+                let is_named = |terms: &usize| (2..=super::fuzzy::MOST_TERMS).contains(terms);
+                self.terms = count(value).ok().filter(is_named).ok_or("a whole number from 2 to 7")?;
+            }
             "star" => self.star = count(value)?,
             "ignore" => self.ignore = each(value, word).ok_or(COLUMNS)?,
             "nominal" => self.nominal = each(value, word).ok_or(COLUMNS)?,

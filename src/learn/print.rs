@@ -33,13 +33,7 @@ impl Printer<'_> {
         };
         let mut statements: Vec<String> = model.rules.iter().enumerate().map(rule).collect();
         if let Form::Votes(_) = model.form {
-            let (name, votes, scores) = (Word(self.model), self.helper(VOTES), self.helper(SCORES));
-            statements.push(format!("{scores}(Row, Class, sum(Points)) :- {votes}(Row, _, Class, Points)."));
-            statements.push(format!(
-                "{name}(Row, Class) :- {}, Top = max(Points) {{ {scores}(Row, _, Points) }}, \
-                 Class = min(Leader) {{ {scores}(Row, Leader, Top) }}.",
-                self.body(&Rule::always(0), &[])
-            ));
+            statements.extend(self.counting());
         }
         let climbs =
             model.rules.iter().flat_map(|rule| &rule.conditions).any(|it| matches!(it.test, Test::Under(_)));
@@ -49,6 +43,19 @@ impl Printer<'_> {
         statements
     }
 
+    /// The statements that add up the votes, and choose the class with the most.
+    pub(super) fn counting(&self) -> [String; 2] {
+        let (name, votes, scores) = (Word(self.model), self.helper(VOTES), self.helper(SCORES));
+        [
+            format!("{scores}(Row, Class, sum(Points)) :- {votes}(Row, _, Class, Points)."),
+            format!(
+                "{name}(Row, Class) :- {}, Top = max(Points) {{ {scores}(Row, _, Points) }}, \
+                 Class = min(Leader) {{ {scores}(Row, Leader, Top) }}.",
+                self.body(&Rule::always(0), &[])
+            ),
+        ]
+    }
+
     /// A condition that is `written` already keeps its wording.
     pub fn rule(&self, rule: &Rule, is_fallback: bool, written: &[(Condition, String)]) -> String {
         let (start, class) =
@@ -56,7 +63,7 @@ impl Printer<'_> {
         format!("{start}{}(Row, {class}) :- {}.", Word(self.model), self.body(rule, written))
     }
 
-    fn body(&self, rule: &Rule, written: &[(Condition, String)]) -> String {
+    pub(super) fn body(&self, rule: &Rule, written: &[(Condition, String)]) -> String {
         let (mut arguments, mut atoms) = (format!("{}: Row", Word(self.key)), String::new());
         for (condition, number) in rule.conditions.iter().zip(1..) {
             let attribute = &self.table.attributes[condition.attribute];
@@ -77,7 +84,7 @@ impl Printer<'_> {
         format!("{}({arguments}){atoms}", Word(self.source))
     }
 
-    fn helper(&self, ending: &str) -> String {
+    pub(super) fn helper(&self, ending: &str) -> String {
         Word(&format!("{}{ending}", self.model)).to_string()
     }
 }

@@ -3,7 +3,7 @@
 use crate::{kb, report, rows, show};
 use sorites::{Kb, ModelReport, Options};
 
-const METHODS: [&str; 10] = [
+const METHODS: [&str; 11] = [
     "list",
     "boost",
     "aq",
@@ -14,6 +14,7 @@ const METHODS: [&str; 10] = [
     "id3 with simplify: true, window: 5",
     "rough",
     "uniclass",
+    "fuzzy",
 ];
 
 /// Its class is a function of the other columns, except in `noise` rows out of a hundred.

@@ -11,11 +11,14 @@ use crate::job::Job;
 use crate::syntax::{self, ast::Expr, ast::Name};
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
-pub const LIBRARIES: [(&str, &str); 3] = [
+pub const LIBRARIES: [(&str, &str); 6] = [
     ("expansion", include_str!("../../../kb/expansion.kb")),
     // The calculus comes into force by itself.
     ("inclusion", ""),
     ("graph", include_str!("../../../kb/graph.kb")),
+    ("fuzzy", include_str!("../../../kb/fuzzy.kb")),
+    ("evidence", include_str!("../../../kb/evidence.kb")),
+    ("talkmine", include_str!("../../../kb/talkmine.kb")),
 ];
 const MAX_INCLUDE_DEPTH: usize = 64;
 /// Shorter text is read to its end before any of it runs. Longer text would take too much room as trees.

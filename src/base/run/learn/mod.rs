@@ -8,6 +8,7 @@ mod oracle;
 mod relational;
 mod revise;
 mod table;
+mod talkmine;
 mod test;
 mod test_relation;
 
@@ -28,8 +29,9 @@ impl Runner<'_> {
             (None, Some("paths")) => self.learn_links(learn, place, job),
             (None, Some("near_misses")) => self.learn_from_near_misses(learn, place, job),
             (None, Some("explanation")) => self.learn_by_explanation(learn, place, job),
+            (None, Some("talkmine")) => self.learn_category(learn, place, job),
             (Some(class), Some("version_space")) => self.learn_version_space(learn, class, place, job),
-            (Some(class), Some(method @ ("paths" | "near_misses" | "explanation"))) => {
+            (Some(class), Some(method @ ("paths" | "near_misses" | "explanation" | "talkmine"))) => {
                 Err(Error::new(Code::BadOption, format!("the method `{method}` predicts no column"))
                     .at(Place::new(self.source(), class.span), "")
                     .with_help("leave out `for`"))
