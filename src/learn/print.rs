@@ -50,7 +50,7 @@ impl Printer<'_> {
             format!("{scores}(Row, Class, sum(Points)) :- {votes}(Row, _, Class, Points)."),
             format!(
                 "{name}(Row, Class) :- {}, Top = max(Points) {{ {scores}(Row, _, Points) }}, \
-                 Class = min(Leader) {{ {scores}(Row, Leader, Top) }}.",
+                 Class = min(Leader) {{ {scores}(Row, Leader, Top) }}, {scores}(Row, Class, Top).",
                 self.body(&Rule::always(0), &[])
             ),
         ]
