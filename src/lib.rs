@@ -41,6 +41,9 @@ mod learn;
 
 mod base;
 
+#[cfg(feature = "server")]
+pub mod server;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -1,19 +1,20 @@
 //! The knowledge base: one writer at a time, and readers that never wait.
 
+use super::commits::Commits;
 use super::journal::Journal;
 use super::live::Live;
 use super::outcome::{Answers, Listener, Outcome};
-use super::paths::Root;
+use super::paths::{Reach, Root};
 use super::state::State;
-use super::subscription::{Feeds, Subscription};
+use super::subscription::Subscription;
+use super::writer::{Turns, Writer};
 use super::{Options, Prepared, Script, Session, Snapshot, Transaction};
-use crate::error::{Code, Error, Result};
-use crate::job::{Cancel, Job, Monitor, Resources};
+use crate::error::Result;
+use crate::files::Attached;
+use crate::job::{Cancel, Job, Limits, Monitor, Resources};
 use crate::value::Value;
-use arc_swap::ArcSwap;
-use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use serde::Serialize;
-use std::{cell::RefCell, fmt, path::Path, sync::Arc, time::Duration};
+use std::{fmt, path::Path, sync::Arc, time::Duration};
 
 /// A knowledge base. Clones are handles to the same one, for any number of threads.
 ///
@@ -26,15 +27,13 @@ use std::{cell::RefCell, fmt, path::Path, sync::Arc, time::Duration};
 /// ```
 #[derive(Clone)]
 pub struct Kb {
-    shared: Arc<Shared>,
+    pub(super) shared: Arc<Shared>,
     pub(super) context: Context,
 }
 
-struct Shared {
-    current: ArcSwap<State>,
-    /// Reentrant only so that it can tell a thread that it would wait for itself.
-    writer: ReentrantMutex<RefCell<Option<Box<dyn Journal>>>>,
-    feeds: Feeds,
+pub(super) struct Shared {
+    pub commits: Commits,
+    pub turns: Turns,
 }
 
 /// What statements run with, besides a state.
@@ -53,6 +52,10 @@ pub(super) struct Settings {
 impl Context {
     pub fn job(&self) -> Job<'_> {
         Job::new(&self.settings.resources, &self.cancel)
+    }
+
+    pub fn reach<'a>(&'a self, attached: Option<&'a Attached>) -> Reach<'a> {
+        Reach { root: &self.settings.root, attached }
     }
 }
 
@@ -75,11 +78,7 @@ impl Kb {
         options: &Options,
     ) -> Kb {
         state.ledger.note_committed();
-        let shared = Shared {
-            current: ArcSwap::from_pointee(state),
-            writer: RefCell::new(journal).into(),
-            feeds: Feeds::default(),
-        };
+        let shared = Shared { commits: Commits::new(state, journal), turns: Turns::default() };
         let settings =
             Settings { resources: options.resources(), root: Root::new(root), verify: options.verify };
         Kb {
@@ -97,7 +96,7 @@ impl Kb {
 
     /// Like [`run`](Self::run), but hands over each outcome as it happens, before the commit.
     pub fn run_with(&self, script: impl Into<Script>, listener: &mut dyn Listener) -> Result<()> {
-        self.session().run_leaving(script.into(), 0, listener)
+        self.session().run_leaving(script.into(), false, listener)
     }
 
     /// Runs statements, and gives the answers to the last query among them.
@@ -115,7 +114,7 @@ impl Kb {
 
     /// Starts a transaction, once any other has ended.
     pub fn transaction(&self) -> Result<Transaction<'_>> {
-        Ok(Transaction::new(self.writer()?))
+        Ok(Transaction::new(Writer::new(self)?))
     }
 
     /// The latest commit, as it will stay whatever is committed later.
@@ -137,7 +136,7 @@ impl Kb {
     ) -> Result<Subscription> {
         let (query, place) = super::prepared::parse(query)?;
         let parameters = parameters.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        let (feed, state) = (self.shared.feeds.open(), self.state());
+        let (feed, state) = (self.shared.commits.feeds.open(), self.state());
         Subscription::new(feed, Live::new(query, place, parameters, &state)?, &state, self.context.clone())
     }
 
@@ -162,57 +161,40 @@ impl Kb {
     }
 
     pub(crate) fn state(&self) -> Arc<State> {
-        self.shared.current.load_full()
+        self.shared.commits.current()
     }
 
-    pub(super) fn writer(&self) -> Result<Writer<'_>> {
-        if self.shared.writer.is_owned_by_current_thread() {
-            return Err(Error::new(Code::Transaction, "this thread has a transaction open already")
-                .with_help("make the change through that transaction, or end it first"));
-        }
-        let job = self.context.job();
-        loop {
-            match self.shared.writer.try_lock_for(Duration::from_millis(20)) {
-                Some(journal) => return Ok(Writer { kb: self, journal }),
-                None => job.check()?,
-            }
-        }
+    /// A handle whose statements run on one thread, and stop after `limit`.
+    pub(crate) fn with_time_limit(&self, limit: Duration) -> Kb {
+        self.restricted(limit, false)
+    }
+
+    /// The same for attempts, which start nothing that cannot be tried again.
+    pub(crate) fn hurried(&self, patience: Duration) -> Kb {
+        self.restricted(patience, true)
+    }
+
+    fn restricted(&self, timeout: Duration, is_hurried: bool) -> Kb {
+        let Settings { resources, root, verify } = &*self.context.settings;
+        let limits = Limits { timeout: Some(timeout), ..resources.limits };
+        let resources = Resources { limits, is_hurried, ..Resources::unlimited() };
+        let settings = Arc::new(Settings { resources, root: root.clone(), verify: *verify });
+        Kb { shared: Arc::clone(&self.shared), context: Context { settings, cancel: Cancel::default() } }
+    }
+
+    /// Creates and locks the store now, rather than at the first change.
+    pub(crate) fn claim_store(&self) -> Result<()> {
+        self.shared.commits.claim()
+    }
+
+    /// Does what a commit would about the values that questions have left in the dictionary.
+    pub(crate) fn tidy(&self) {
+        Writer::at_once(self).iter_mut().for_each(Writer::reclaim_if_due);
     }
 }
 
 impl fmt::Debug for Kb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Kb").field("commit", &self.state().commit).finish_non_exhaustive()
-    }
-}
-
-/// The right to commit.
-pub(super) struct Writer<'a> {
-    pub kb: &'a Kb,
-    journal: ReentrantMutexGuard<'a, RefCell<Option<Box<dyn Journal>>>>,
-}
-
-impl Writer<'_> {
-    pub fn compact(&self) -> Result<()> {
-        let mut journal = self.journal.borrow_mut();
-        journal.as_mut().map_or(Ok(()), |journal| journal.compact(&self.kb.state(), &self.kb.context.job()))
-    }
-
-    /// Checks the constraints, records the state, and only then lets readers see it.
-    pub fn commit(&self, state: &mut State) -> Result<()> {
-        if !state.ledger.is_changed() {
-            return Ok(());
-        }
-        let (old, job) = (self.kb.state(), self.kb.context.job());
-        state.check_constraints(&job)?;
-        job.check()?;
-        state.commit = old.commit + 1;
-        if let Some(journal) = self.journal.borrow_mut().as_mut() {
-            journal.record(&old, state, &job)?;
-        }
-        state.ledger.note_committed();
-        self.kb.shared.current.store(Arc::new(state.clone()));
-        self.kb.shared.feeds.publish(&old, state, &job);
-        Ok(())
     }
 }

@@ -54,6 +54,11 @@ impl Live {
 
     /// Moves on to `state`, and gives the answer that it had before. After a failure it still has that.
     pub fn advance(&mut self, state: &State, job: &Job) -> Result<Relation> {
+        if !Arc::ptr_eq(&self.dictionary, state.dictionary()) {
+            let rows = self.rows.renumbered(&self.dictionary, state.dictionary(), job)?;
+            self.standing = self.written.lower(&self.catalog)?;
+            (self.rows, self.dictionary) = (rows, Arc::clone(state.dictionary()));
+        }
         if !self.catalog.is_same(&state.catalog) {
             let standing = self.written.lower(&state.catalog)?;
             let (new, old) = (standing.query(), self.standing.query());
@@ -83,6 +88,10 @@ impl Live {
         };
         let told: Result<_> = tell();
         told.inspect_err(|_| self.rows = old)
+    }
+
+    pub fn place(&self) -> &Place {
+        &self.written.place
     }
 
     pub fn rows(&self) -> &Relation {

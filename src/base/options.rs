@@ -86,6 +86,7 @@ impl Options {
             limits: self.limits,
             workers: self.threads.map(Workers::new).unwrap_or_default(),
             monitor: Arc::new(if self.profile { Monitor::profiling() } else { Monitor::default() }),
+            is_hurried: false,
         }
     }
 }

@@ -1,28 +1,43 @@
 //! The names under which files own things.
 
+use crate::files::{Attached, Origin, appended};
 use arcstr::ArcStr;
 use std::path::{Component, Path, PathBuf};
 
 /// The folder that owners' paths start in, so that they still hold when it is moved.
+#[derive(Clone)]
 pub struct Root(PathBuf);
 
-impl Root {
-    pub fn new(folder: &Path) -> Root {
-        Root(resolved(folder))
-    }
+/// The files that a script can reach: those attached to it, or else the disk's.
+#[derive(Clone, Copy)]
+pub struct Reach<'a> {
+    pub root: &'a Root,
+    pub attached: Option<&'a Attached>,
+}
 
-    /// The one name of a file, by whichever path and links it is reached. It need not exist, and may be a glob.
-    pub fn name(&self, path: &Path) -> ArcStr {
-        self.relative(&resolved(path))
+impl<'a> Reach<'a> {
+    pub fn origin(self, folder: &'a Path) -> Origin<'a> {
+        self.attached.map_or(Origin::Folder(folder), |files| Origin::Attached(files, folder))
     }
 
     /// The name as it is written and then, if links make it another, the real one. A link is a source that holds
     /// its target, so that pointing it elsewhere and loading it again replaces what the old target said.
-    pub fn names(&self, path: &Path) -> Vec<ArcStr> {
-        let mut names =
-            vec![self.relative(&appended(PathBuf::new(), absolute(path).components())), self.name(path)];
+    /// The file need not exist, and may be a glob.
+    pub fn names(self, path: &Path) -> Vec<ArcStr> {
+        let paths = match self.attached {
+            Some(files) => files.paths(path),
+            None => vec![absolute(path), resolved(path)],
+        };
+        let name = |path: &PathBuf| self.root.relative(&appended(self.root.0.clone(), path.components()));
+        let mut names: Vec<_> = paths.iter().map(name).collect();
         names.dedup();
         names
+    }
+}
+
+impl Root {
+    pub fn new(folder: &Path) -> Root {
+        Root(resolved(folder))
     }
 
     fn relative(&self, path: &Path) -> ArcStr {
@@ -47,14 +62,4 @@ fn resolved(path: &Path) -> PathBuf {
         Some(appended(start.canonicalize().ok()?, path.strip_prefix(start).ok()?.components()))
     };
     path.ancestors().find_map(real).unwrap_or_else(|| path.clone())
-}
-
-fn appended<'a>(mut path: PathBuf, parts: impl Iterator<Item = Component<'a>>) -> PathBuf {
-    for part in parts {
-        match part {
-            Component::ParentDir => drop(path.pop()),
-            _ => path.push(part),
-        }
-    }
-    path
 }

@@ -4,7 +4,7 @@ use super::run::{unset, verify};
 use super::state::State;
 use crate::engine;
 use crate::error::{Code, Error, Place, Result, Source};
-use crate::program::Catalog;
+use crate::program::{self, Catalog};
 use crate::syntax::{self, ast, ast::ExprKind, ast::StatementKind};
 use crate::value::Value;
 use arc_swap::ArcSwap;
@@ -46,7 +46,24 @@ struct Lowered {
 
 impl Prepared {
     pub(super) fn new(text: &str, state: &State) -> Result<Prepared> {
-        let (mut query, place) = parse(text)?;
+        let (query, place) = parse(text)?;
+        Prepared::of(query, place, state)
+    }
+
+    /// `None` unless `text` is one whole query, of which running it would have nothing to say but its rows.
+    pub(crate) fn if_plain(text: &str, state: &State) -> Option<Prepared> {
+        let source = Source::new("<query>", text);
+        let [statement] = syntax::parse(&source).ok()?.try_into().ok()?;
+        program::warnings(&statement, &source).is_empty().then_some(())?;
+        let StatementKind::Query(query) = statement.kind else { return None };
+        let prepared = Prepared::of(*query, Place::new(&source, statement.span), state).ok()?;
+        let kinds = |predicate: &_, column| state.stated_kinds(predicate, column);
+        let is_plain =
+            state.catalog.query_mismatches(prepared.lowered.load().plans.query(), &kinds).is_empty();
+        is_plain.then_some(prepared)
+    }
+
+    fn of(mut query: ast::Query, place: Place, state: &State) -> Result<Prepared> {
         let written = Written { limit: query.limit.take(), query, place };
         let lowered = written.lower(&state.catalog)?;
         Ok(Prepared {

@@ -1,5 +1,6 @@
+use crate::files::Attached;
 use crate::value::Value;
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 /// Statements to run, with their parameters and their owner. Plain text converts to one.
 ///
@@ -15,14 +16,16 @@ use std::path::PathBuf;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Script {
-    pub(super) input: Input,
-    pub(super) parameters: Vec<(String, Value)>,
-    pub(super) append: bool,
-    pub(super) first_line: usize,
+    pub(crate) input: Input,
+    pub(crate) parameters: Vec<(String, Value)>,
+    pub(crate) append: bool,
+    pub(crate) first_line: usize,
+    /// If it is set, the disk is out of reach.
+    pub(crate) attached: Option<Arc<Attached>>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Input {
+pub(crate) enum Input {
     File(PathBuf),
     Text { text: String, title: String, is_source: bool },
 }
@@ -67,8 +70,13 @@ impl Script {
         Script { first_line, ..self }
     }
 
+    /// Lets it read and write these files, and no others.
+    pub(crate) fn confined_to(self, files: Arc<Attached>) -> Script {
+        Script { attached: Some(files), ..self }
+    }
+
     fn new(input: Input) -> Script {
-        Script { input, parameters: Vec::new(), append: false, first_line: 1 }
+        Script { input, parameters: Vec::new(), append: false, first_line: 1, attached: None }
     }
 }
 

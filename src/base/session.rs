@@ -1,7 +1,7 @@
-use super::kb::Writer;
 use super::outcome::Listener;
 use super::run::{Entry, Watches, Work};
 use super::state::State;
+use super::writer::{Turn, Writer};
 use super::{Kb, Script, Snapshot};
 use crate::error::Result;
 
@@ -30,7 +30,7 @@ impl<'a> Session<'a> {
 
     /// Runs all of the statements, or none: after a failure, the session is as it was before.
     pub fn run(&mut self, script: impl Into<Script>, listener: &mut dyn Listener) -> Result<()> {
-        self.run_leaving(script.into(), usize::MAX, listener)
+        self.run_leaving(script.into(), true, listener)
     }
 
     /// How many `begin.`s are open.
@@ -46,26 +46,27 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// `max_depth` is how many `begin`s it may leave open.
+    /// Unless it `may_stay_open`, each `begin` must be closed.
     pub(crate) fn run_leaving(
         &mut self,
         script: Script,
-        max_depth: usize,
+        may_stay_open: bool,
         listener: &mut dyn Listener,
     ) -> Result<()> {
         let context = &self.kb.context;
         let entry = Entry::read(script, context)?;
-        let attempt = |writer: &Writer, work: Work, listener: &mut dyn Listener| {
+        let attempt = |writer: &mut Writer, work: Work, is_fresh: bool, listener: &mut dyn Listener| {
             let (mut work, exports) =
                 Work { watches: self.watches.clone(), ..work }.run(&entry, context, listener)?;
-            work.require_closed(max_depth)?;
-            // What came before the first open `begin` is final.
-            writer.commit(work.savepoints.first_mut().map_or(&mut work.state, |(state, _)| state))?;
+            work.require_closed(if may_stay_open { usize::MAX } else { 0 })?;
+            // If the commit fails, a transaction that was open goes on.
+            let turn = if is_fresh && work.savepoints.is_empty() { Turn::Pass } else { Turn::Keep };
+            writer.commit(work.lasting(), turn)?;
             exports.keep();
             Ok::<_, crate::error::Error>(work)
         };
         match &mut self.open {
-            Some((writer, work)) => *work = attempt(writer, work.clone(), listener)?,
+            Some((writer, work)) => *work = attempt(writer, work.clone(), false, listener)?,
             None => {
                 let state = self.kb.state();
                 if entry.only_asks(&state) {
@@ -77,8 +78,9 @@ impl<'a> Session<'a> {
                     return Ok(());
                 }
                 drop(state);
-                let writer = self.kb.writer()?;
-                let work = attempt(&writer, Work::new((*self.kb.state()).clone()), listener)?;
+                let mut writer = Writer::new(self.kb)?;
+                let work = Work::new((*writer.start).clone());
+                let work = attempt(&mut writer, work, true, listener)?;
                 self.open = Some((writer, work));
             }
         }

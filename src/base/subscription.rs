@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 const MOST_COMMITS: usize = 1024;
 const MOST_FACTS: usize = 1 << 22;
 /// How often a waiting subscriber looks whether it was cancelled.
-const POLL: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(250);
 
 /// The changes to a query's answer, commit by commit. Dropping it unsubscribes.
 ///
@@ -86,6 +86,11 @@ impl Subscription {
     /// The whole answer, as of the last update that was taken or, before any, as of subscribing.
     pub fn answers(&self) -> Result<Answers> {
         self.live.answers(self.live.rows(), &self.context.job())
+    }
+
+    /// The [number](crate::Snapshot::commit) of the latest commit that it has looked at.
+    pub fn commit(&self) -> u64 {
+        self.commit
     }
 
     /// The next update, if its commit has been made.

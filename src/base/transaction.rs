@@ -1,7 +1,7 @@
-use super::kb::Writer;
 use super::outcome::{Answers, Outcome};
 use super::run::{Entry, Work};
 use super::state::{Owner, State};
+use super::writer::{Turn, Writer};
 use super::{Script, Snapshot, typed};
 use crate::error::{Place, Result};
 use arcstr::ArcStr;
@@ -28,7 +28,7 @@ pub struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     pub(super) fn new(writer: Writer<'a>) -> Self {
-        Transaction { state: (*writer.kb.state()).clone(), writer }
+        Transaction { state: (*writer.start).clone(), writer }
     }
 
     /// Runs statements in order.
@@ -104,7 +104,7 @@ impl<'a> Transaction<'a> {
 
     /// Checks the constraints, and makes the changes last. In a store, they are on the disk when it returns.
     pub fn commit(mut self) -> Result<()> {
-        self.writer.commit(&mut self.state)
+        self.writer.commit(&mut self.state, Turn::Pass)
     }
 
     /// Forgets the changes, as dropping it would.

@@ -1,6 +1,7 @@
 //! The command line's grammar.
 
 use super::render::Format;
+use super::serve::Serve;
 use super::units;
 use crate::base::{Options, Script};
 use crate::job::Limits;
@@ -25,6 +26,8 @@ pub struct Arguments {
 pub enum Command {
     /// Run files and text, each as one transaction
     Run(Run),
+    /// Serve a store over HTTP, with a workbench for the browser
+    Serve(Serve),
     /// Find faults in files without running them
     Check {
         /// Each is checked with what the ones before it define; `-` is standard input
@@ -72,6 +75,12 @@ pub struct Common {
     /// Use no store, and keep nothing
     #[arg(long, global = true, conflicts_with = "db")]
     pub memory: bool,
+    /// Use the store of the server at this address, with any token in SORITES_TOKEN
+    #[arg(
+        long, global = true, value_name = "URL", value_parser = units::url,
+        conflicts_with_all = ["db", "memory", "threads", "max_memory", "max_rounds", "verify", "profile"],
+    )]
+    pub connect: Option<String>,
     /// How results are written
     #[arg(long, global = true, value_enum, default_value_t = Format::Table)]
     pub format: Format,
@@ -86,7 +95,7 @@ pub struct Common {
     threads: Option<NonZeroUsize>,
     /// Stop a statement after this long, such as 30s, 500ms or 2m
     #[arg(long, global = true, value_name = "TIME", value_parser = units::duration)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// Stop a statement at this size, such as 512M or 2G [default: half of the machine's memory]
     #[arg(long, global = true, value_name = "SIZE", value_parser = units::size)]
     max_memory: Option<u64>,
@@ -106,7 +115,16 @@ impl Common {
     pub fn store(&self) -> Option<PathBuf> {
         let from_environment =
             || std::env::var_os("SORITES_DB").filter(|db| !db.is_empty()).map(PathBuf::from);
-        self.db.clone().or_else(from_environment).filter(|_| !self.memory)
+        self.db.clone().or_else(from_environment).filter(|_| !self.memory && self.connect.is_none())
+    }
+
+    /// Where changes go, in words.
+    pub fn home(&self) -> String {
+        match (&self.connect, self.store()) {
+            (Some(url), _) => format!("connected to {url}"),
+            (None, Some(store)) => format!("storing in {}", store.display()),
+            (None, None) => "in memory, so nothing is kept".into(),
+        }
     }
 
     /// The REPL keeps what it is told, unless `--memory` says otherwise.

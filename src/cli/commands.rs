@@ -1,6 +1,7 @@
 //! `run`, `check` and `fmt`.
 
 use super::arguments::{Common, Run};
+use super::backend::Backend;
 use super::render::{self, Console};
 use crate::base::{Kb, Script, read_source};
 use crate::error::{Code, Error, Result, Source};
@@ -23,13 +24,13 @@ pub fn run(Run { mut files, texts }: Run, common: &Common) -> Result<ExitCode> {
     let kb = ManuallyDrop::new(open(common)?);
     stop_on_interrupt(&kb);
     let mut console = Console::new(&kb, common.format);
-    let (mut session, mut results) = (kb.session(), 0);
+    let (mut backend, mut results) = (Backend::new(&kb, common), 0);
     let texts = texts.into_iter().map(|text| Ok(Script::titled("<text>", text)));
     for script in files.iter().map(|file| script(file)).chain(texts) {
         let script = common.apply(script?);
-        results += console.attend(|listener| session.run_leaving(script, 0, listener))?.results;
+        results += backend.run(script, false, &mut console)?.results;
     }
-    if results == 0 && common.store().is_none() {
+    if results == 0 && common.store().is_none() && common.connect.is_none() {
         render::notify(
             "nothing was kept: add a query to see answers, or `--db DIR` to store facts and rules",
         );
@@ -41,7 +42,7 @@ pub fn check(files: &[PathBuf], common: &Common) -> Result<ExitCode> {
     let kb = ManuallyDrop::new(open(common)?);
     stop_on_interrupt(&kb);
     let scripts = files.iter().map(|file| Ok(common.apply(script(file)?))).collect::<Result<Vec<_>>>()?;
-    Console::new(&kb, common.format).attend(|listener| kb.snapshot().check(scripts, listener))?;
+    Backend::new(&kb, common).check(scripts, &mut Console::new(&kb, common.format))?;
     Ok(ExitCode::SUCCESS)
 }
 

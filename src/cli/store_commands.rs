@@ -1,17 +1,23 @@
 //! `dump`, `verify` and `compact`.
 
 use super::arguments::Common;
+use super::remote::Link;
 use super::render::{self, notify};
 use crate::base::durable::{dump_store, require_store, salvage_store};
 use crate::base::{Kb, count};
 use crate::error::Result;
+use crate::job::Cancel;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 pub fn dump(salvage: bool, common: &Common) -> Result<ExitCode> {
-    let (folder, mut out) = (store(common)?, UntilClosed(io::stdout().lock()));
+    let mut out = UntilClosed(io::stdout().lock());
+    if let Some(url) = &common.connect {
+        return Link::new(url, Cancel::default()).dump(&mut out).map(|()| ExitCode::SUCCESS);
+    }
+    let folder = store(common)?;
     if !salvage {
         dump_store(&folder, &common.options(), &mut out)?;
         return Ok(ExitCode::SUCCESS);

@@ -4,6 +4,7 @@ use crate::error::Source;
 use crate::syntax;
 use crate::syntax::ast::{Expr, ExprKind, StatementKind};
 use crate::value::{List, Number, Value};
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
 /// `30`, `0.5`, `500ms` or `2m`. A bare number is in seconds.
@@ -15,8 +16,31 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("give a time above zero, such as 30s, 500ms or 2m")
 }
 
-/// `512M`, `2GiB` or `1.5gb`, all in powers of 1024. A bare number is in bytes.
+/// `127.0.0.1:7474`, `localhost:7474`, or a port alone, which is one on this machine only.
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.parse().ok().map(|port| (Ipv4Addr::LOCALHOST, port).into());
+    let resolved = || text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
+    on_loopback.or_else(resolved).ok_or("give an address and a port, such as 127.0.0.1:7474")
+}
+
+/// Without a scheme, it is `http`.
+pub fn url(text: &str) -> Result<String, &'static str> {
+    let url = format!("{}{}", if text.contains("://") { "" } else { "http://" }, text.trim_end_matches('/'));
+    let is_sound = |uri: ureq::http::Uri| {
+        matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none() && !url.contains('@')
+    };
+    let is_sound = url.parse().is_ok_and(is_sound);
+    is_sound
+        .then_some(url)
+        .ok_or("give an address such as http://127.0.0.1:7474; a token goes in SORITES_TOKEN")
+}
+
 pub fn size(text: &str) -> Result<u64, &'static str> {
+    bytes(text).ok().filter(|&bytes| bytes >= 1 << 20).ok_or("give a size of at least 1M, such as 512M or 2G")
+}
+
+/// `512M`, `2GiB` or `1.5gb`, all in powers of 1024. A bare number is in bytes.
+pub fn bytes(text: &str) -> Result<u64, &'static str> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = unit.to_lowercase();
     let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(&unit);
@@ -27,10 +51,7 @@ pub fn size(text: &str) -> Result<u64, &'static str> {
         .ok()
         .zip(power)
         .map(|(number, power)| number * 1024f64.powi(power as i32));
-    bytes
-        .filter(|&bytes| bytes >= (1 << 20) as f64)
-        .map(|bytes| bytes as u64)
-        .ok_or("give a size of at least 1M, such as 512M or 2G")
+    bytes.filter(|&bytes| bytes >= 1.0).map(|bytes| bytes as u64).ok_or("give a size, such as 64K or 512M")
 }
 
 /// `NAME=VALUE`. The value is text, exactly as given, unless all of it is a literal of another kind or is quoted.

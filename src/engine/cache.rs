@@ -1,6 +1,8 @@
 //! What all versions of a database share: the latest computed state of each stratum.
 
 use super::maintain::Derived;
+use crate::error::Result;
+use crate::job::Job;
 use crate::program::plain::{Predicate, Program, Stratum};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
@@ -76,9 +78,13 @@ impl Cache {
         self.generation.fetch_add(u64::from(!evicted.is_empty()), Relaxed);
     }
 
+    pub fn all(&self) -> Vec<Arc<Derived>> {
+        self.entries.lock().values().map(|entry| Arc::clone(&entry.derived)).collect()
+    }
+
     /// How many facts it holds.
     pub fn size(&self) -> usize {
-        self.entries.lock().values().map(|entry| entry.derived.size()).sum()
+        self.all().iter().map(|derived| derived.size()).sum()
     }
 
     /// Drops the strata that `program` no longer has. With many, it looks only now and then.
@@ -93,15 +99,17 @@ impl Cache {
 
     /// Notes a bound question. Gives how long to try for the whole relation, if the time for that has come:
     /// never much longer than the parts have taken, so that at most a fixed share of all time is lost.
-    pub fn note_demand(&self, predicate: &Predicate, spent: Duration) -> Option<Duration> {
+    pub fn note_demand(&self, predicate: &Predicate, spent: Duration, job: &Job) -> Result<Option<Duration>> {
         let mut all = self.interest.lock();
         let interest = all.entry(predicate.clone()).or_default();
         interest.asks += 1;
         interest.spent += spent;
         let is_due = interest.asks >= ASKS_BEFORE_PROMOTION && interest.spent >= 4 * interest.granted;
-        (is_due && interest.granted < MOST_FOR_PROMOTION).then(|| {
-            interest.granted = interest.spent.clamp(LEAST_FOR_PROMOTION, MOST_FOR_PROMOTION);
-            interest.granted
-        })
+        if !is_due || interest.granted >= MOST_FOR_PROMOTION {
+            return Ok(None);
+        }
+        job.require_leisure()?;
+        interest.granted = interest.spent.clamp(LEAST_FOR_PROMOTION, MOST_FOR_PROMOTION);
+        Ok(Some(interest.granted))
     }
 }

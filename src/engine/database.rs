@@ -53,6 +53,11 @@ impl Database {
         self.stated.iter()
     }
 
+    /// The derived relations that are kept from one question to the next.
+    pub fn kept(&self) -> Vec<Relation> {
+        self.cache.all().iter().flat_map(|derived| derived.own().cloned()).collect()
+    }
+
     pub fn set_stated(&mut self, predicate: Predicate, facts: Relation) {
         self.stated.insert(predicate, facts);
         self.begin_version();
@@ -107,13 +112,14 @@ impl Database {
     }
 
     /// Notes that parts of these relations took so long, and computes whole those that have earned it.
-    pub(super) fn note_demand(&self, demanded: &[Predicate], spent: Duration, job: &Job) {
+    pub(super) fn note_demand(&self, demanded: &[Predicate], spent: Duration, job: &Job) -> Result<()> {
         for predicate in demanded {
-            if let Some(patience) = self.cache.note_demand(predicate, spent) {
+            if let Some(patience) = self.cache.note_demand(predicate, spent, job)? {
                 // What was asked for stands, whatever stops this.
                 let _ = job.within(patience, |job| self.facts(predicate, job));
             }
         }
+        Ok(())
     }
 
     fn unsettled(&self, predicate: &Predicate) -> Option<&Arc<Stratum>> {

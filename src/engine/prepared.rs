@@ -1,5 +1,6 @@
 //! A query that keeps its plans from one asking to the next.
 
+use super::cache::Cache;
 use super::demand::{self, Strategy};
 use super::derive::{Fixpoint, Rules};
 use super::lookup::{FewRows, Lookup};
@@ -12,7 +13,7 @@ use crate::program::plain::{Predicate, Program, Query};
 use crate::value::{Id, Value};
 use arc_swap::ArcSwapOption;
 use smallvec::SmallVec;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 /// With fewer facts than this in it, the cache cannot be why memory ran out.
@@ -35,6 +36,8 @@ struct Route {
     /// The relations with rules that had no stated facts, and that it counts on having none.
     unstated: Vec<Predicate>,
     program: Program,
+    /// Plans hold ids, which mean nothing to a database with another cache, as that has another dictionary.
+    cache: Weak<Cache>,
     generation: u64,
 }
 
@@ -108,12 +111,21 @@ impl Route {
         let mut whole: Vec<Predicate> = inputs.filter(|input| !demand::is_own(input)).cloned().collect();
         whole.sort_unstable();
         whole.dedup();
-        Route { strata, whole, demanded, unstated, program: database.program().clone(), generation }
+        Route {
+            strata,
+            whole,
+            demanded,
+            unstated,
+            program: database.program().clone(),
+            cache: Arc::downgrade(&database.cache),
+            generation,
+        }
     }
 
     #[inline]
     fn suits(&self, database: &Database) -> bool {
         self.program.is_same(database.program())
+            && self.cache.as_ptr() == Arc::as_ptr(&database.cache)
             && self.generation == database.cache.generation()
             && self.unstated.iter().all(|predicate| database.stated(predicate).is_none())
     }
@@ -133,7 +145,7 @@ impl Route {
             answer = fixpoint.relation(0).clone();
             relations = fixpoint.scope;
         }
-        database.note_demand(&self.demanded, started.elapsed(), context.job);
+        database.note_demand(&self.demanded, started.elapsed(), context.job)?;
         Ok(answer)
     }
 

@@ -66,6 +66,14 @@ codes! {
     Transaction = 603, "`begin`, `commit` and `rollback` do not pair up.";
     ReadOnly = 604, "A change was asked of something that can only be read.";
 
+    BadRequest = 611, "An HTTP request is malformed, or names nothing that the server has.";
+    Unauthorized = 612, "A request lacks a token that the server knows.";
+    Foreign = 613, "A request is for another host, or comes from another site's page.";
+    TooLarge = 614, "A request is larger than the server takes.";
+    Busy = 615, "The server has no room for the request just now, or is stopping.";
+    Unreachable = 616, "A server cannot be reached, or its reply cannot be read.";
+    CannotServe = 617, "The server cannot start as it was asked to, or has failed.";
+
     StoreLocked = 701, "Another process holds the store.";
     StoreDamaged = 702, "The store is damaged.";
     StoreVersion = 703, "The folder is not a store that this version can open.";

@@ -88,6 +88,10 @@ impl Error {
         self.0.labels.first().map(|(place, _)| place)
     }
 
+    pub(crate) fn labelled_places(&self) -> &[(Place, String)] {
+        &self.0.labels
+    }
+
     /// The way out.
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()

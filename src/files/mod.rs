@@ -1,14 +1,16 @@
 //! Data files: reading them into rows of ids, and writing rows out.
 
+mod attached;
 mod export;
 mod format;
 mod import;
 mod options;
 mod spelling;
 
-pub use export::{Export, Rows, write_csv, write_json_rows, write_tsv};
+pub use attached::{Attached, appended};
+pub use export::{Export, Rows, append_json_rows, save, write_csv, write_json_value, write_tsv};
 pub use format::is_data_file;
-pub use import::{Import, KnownColumn, Origin, Shape, Target};
+pub use import::{Import, KnownColumn, Origin, Shape, Target, read_json_value};
 pub use options::Options;
 
 #[cfg(test)]

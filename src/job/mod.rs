@@ -59,6 +59,16 @@ pub struct Resources {
     pub limits: Limits,
     pub workers: Workers,
     pub monitor: Arc<Monitor>,
+    /// Whether statements are only attempts, which are made again at leisure if their time runs out.
+    pub is_hurried: bool,
+}
+
+impl Resources {
+    /// For short work that nothing may stop.
+    pub fn unlimited() -> Resources {
+        let limits = Limits { max_memory: Some(u64::MAX), ..Limits::default() };
+        Resources { limits, workers: Workers::new(1), ..Resources::default() }
+    }
 }
 
 /// One statement's budget. Every long loop calls [`check`](Job::check) about once a millisecond.
@@ -94,6 +104,11 @@ impl<'a> Job<'a> {
         &self.resources.monitor
     }
 
+    /// Fails if the statement is a hurried attempt. Call it before long work that is tried only once.
+    pub fn require_leisure(&self) -> Result<()> {
+        if self.resources.is_hurried { Err(given_up()) } else { Ok(()) }
+    }
+
     /// Fails if the statement has to stop.
     pub fn check(&self) -> Result<()> {
         if self.cancel.is_cancelled() {
@@ -106,7 +121,7 @@ impl<'a> Job<'a> {
         }
         let now = elapsed.as_micros() as u64;
         if now > self.patience.load(Relaxed) {
-            return Err(Error::new(Code::TimedOut, "an attempt was given up"));
+            return Err(given_up());
         }
         if now < self.next_memory_poll.load(Relaxed) {
             return Ok(());
@@ -158,6 +173,10 @@ impl<'a> Job<'a> {
     ) -> Result<Vec<R>> {
         self.workers().map(items, |item| self.check().and_then(|()| task(item))).into_iter().collect()
     }
+}
+
+fn given_up() -> Error {
+    Error::new(Code::TimedOut, "an attempt was given up")
 }
 
 #[cfg(test)]

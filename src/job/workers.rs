@@ -1,4 +1,4 @@
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::OnceLock;
 
@@ -7,12 +7,14 @@ use std::sync::OnceLock;
 pub struct Workers {
     threads: OnceLock<usize>,
     helpers: OnceLock<Option<ThreadPool>>,
+    /// Held by the statement that the helpers work for. Another would have to wait for them, so it goes alone.
+    employer: ReentrantMutex<()>,
 }
 
 impl Workers {
     /// `threads` counts the caller's. The default is one for each core.
     pub fn new(threads: usize) -> Self {
-        Workers { threads: threads.max(1).into(), helpers: OnceLock::new() }
+        Workers { threads: threads.max(1).into(), ..Workers::default() }
     }
 
     pub fn threads(&self) -> usize {
@@ -24,7 +26,9 @@ impl Workers {
     pub fn together<A, B: Send>(&self, own: impl FnOnce() -> A, help: impl Fn() -> B + Sync) -> (A, Vec<B>) {
         // Inside a helper the other threads are busy already.
         let pool = if rayon::current_thread_index().is_none() { self.helpers() } else { None };
-        let Some(pool) = pool else { return (own(), Vec::new()) };
+        let Some((pool, _employed)) = pool.and_then(|pool| Some((pool, self.employer.try_lock()?))) else {
+            return (own(), Vec::new());
+        };
         let helped = Mutex::new(Vec::new());
         let own = pool.in_place_scope(|scope| {
             for _ in 0..pool.current_num_threads() {

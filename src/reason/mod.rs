@@ -16,7 +16,7 @@ mod why_not;
 mod wording;
 
 pub(crate) use abduce::Abduction;
-pub(crate) use approximation::{Approximation, Region};
+pub(crate) use approximation::{Approximation, Cell, Region};
 pub(crate) use common::Vocabulary;
 pub(crate) use contradiction::in_two_cells;
 pub use gaps::{Check, Gap, Miss, Verdict, WhyNot};

@@ -59,7 +59,8 @@ pub struct Store {
     /// As the user wrote it, for messages.
     name: PathBuf,
     path: PathBuf,
-    dictionary: Arc<Dictionary>,
+    /// That of the rows which it is given.
+    pub dictionary: Arc<Dictionary>,
     /// Why it could only be opened for reading.
     unwritable: Option<Error>,
     /// None before the first commit.
@@ -109,6 +110,14 @@ impl Store {
         // The commit stands even if this fails or is interrupted.
         if current.waste.calls_for_checkpoint() {
             everything().and_then(|tables| self.compact(commit, &tables, job)).ok();
+        }
+        Ok(())
+    }
+
+    /// Creates it if it is not there, and so locks it.
+    pub fn claim(&mut self) -> Result<()> {
+        if self.lock.is_none() && self.unwritable.is_none() {
+            self.lock = Some(self.create().map_err(|error| in_store(&self.name, "create", error))?);
         }
         Ok(())
     }

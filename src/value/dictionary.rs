@@ -2,6 +2,7 @@ use super::{Value, key::Key};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use parking_lot::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{borrow::Cow, cell::Cell, cmp::Ordering, hash::BuildHasher};
 
 const SHARDS: usize = 64;
@@ -60,6 +61,8 @@ pub struct Dictionary {
     values: boxcar::Vec<Value>,
     shards: Box<[Shard; SHARDS]>,
     hasher: RandomState,
+    /// What the long values weigh beyond short ones.
+    bulk: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -79,6 +82,7 @@ impl Default for Dictionary {
             values,
             shards: Box::new(std::array::from_fn(|_| Shard::default())),
             hasher: RandomState::default(),
+            bulk: AtomicUsize::new(0),
         }
     }
 }
@@ -87,6 +91,15 @@ impl Dictionary {
     /// How many values it holds.
     pub fn entries(&self) -> usize {
         self.values.count()
+    }
+
+    /// About how much memory it takes, counted in short values.
+    pub fn weight(&self) -> usize {
+        self.entries() + self.bulk.load(Relaxed)
+    }
+
+    pub fn weight_of(&self, entry: usize) -> usize {
+        1 + bulk(&self.values[entry])
     }
 
     pub fn intern(&self, value: &Value) -> Id {
@@ -148,9 +161,23 @@ impl Dictionary {
         if let Some(slot) = table.find(hash, |slot| self.holds(slot, key, &is_it)) {
             return Some(slot.id);
         }
-        let id = Id::entry(self.values.push(add()?));
+        let value = add()?;
+        if let bulk @ 1.. = bulk(&value) {
+            self.bulk.fetch_add(bulk, Relaxed);
+        }
+        let id = Id::entry(self.values.push(value));
         table.insert_unique(hash, Slot { key, id }, |slot| self.hasher.hash_one(slot.key));
         Some(id)
+    }
+}
+
+/// A short value takes about 64 bytes.
+#[inline]
+fn bulk(value: &Value) -> usize {
+    match value {
+        Value::Text(text) => text.len() / 64,
+        Value::List(items) => items.len() / 2,
+        _ => 0,
     }
 }
 

@@ -6,6 +6,7 @@ mod reloads;
 mod sources;
 mod transactions;
 mod typed;
+mod upkeep;
 mod version_spaces;
 
 use sorites::{Answers, Code, Result};

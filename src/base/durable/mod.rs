@@ -13,6 +13,7 @@ pub(super) use restore::{parse_at, stand_in};
 
 use super::journal::Journal;
 use super::state::State;
+use super::writer::Writer;
 use super::{Kb, Options};
 use crate::error::{Code, Error, Result};
 use crate::job::{Cancel, Job};
@@ -72,9 +73,10 @@ impl Kb {
         dump::write(&image, dictionary, &mut out, &job)
     }
 
-    /// Rewrites the store without what was removed from it. A store does this by itself when it would halve.
+    /// Gives back the disk space and the memory of what was removed. Commits do this by themselves when
+    /// either would halve.
     pub fn compact(&self) -> Result<()> {
-        self.writer()?.compact()
+        Writer::new(self)?.compact()
     }
 }
 
@@ -92,11 +94,23 @@ impl Journal for Disk {
         Ok(())
     }
 
+    fn claim(&mut self) -> Result<()> {
+        self.store.claim()
+    }
+
     fn compact(&mut self, state: &State, job: &Job) -> Result<()> {
         if state.commit == 0 {
             return Ok(());
         }
         self.store.compact(state.commit, &changes::everything(state, &self.entries, job)?, job)
+    }
+
+    fn renumber(&mut self, from: &Dictionary, to: &Arc<Dictionary>, job: &Job) -> Result<()> {
+        let entries =
+            self.entries.iter().map(|(name, rows)| Ok((name.clone(), rows.renumbered(from, to, job)?)));
+        self.entries = entries.collect::<Result<_>>()?;
+        self.store.dictionary = Arc::clone(to);
+        Ok(())
     }
 }
 

@@ -25,7 +25,7 @@ use std::{borrow::Cow, fmt, sync::Arc};
 pub struct Answers {
     columns: Vec<ArcStr>,
     /// Flat rows. A row of no columns is one id.
-    ids: Vec<Id>,
+    ids: Arc<Vec<Id>>,
     dictionary: Arc<Dictionary>,
     /// What a terminal draws for `truth … over`.
     pub(crate) cells: Option<Arc<Approximation>>,
@@ -33,11 +33,16 @@ pub struct Answers {
 
 impl Answers {
     pub(crate) fn new(columns: Vec<ArcStr>, ids: Vec<Id>, dictionary: Arc<Dictionary>) -> Answers {
-        Answers { columns, ids, dictionary, cells: None }
+        Answers { columns, ids: ids.into(), dictionary, cells: None }
     }
 
     pub(crate) fn showing(self, cells: Approximation) -> Answers {
         Answers { cells: Some(Arc::new(cells)), ..self }
+    }
+
+    /// Keeps the first rows.
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        Arc::make_mut(&mut self.ids).truncate(rows.saturating_mul(self.columns.len().max(1)));
     }
 
     pub(crate) fn last_of(outcomes: Vec<Outcome>) -> Result<Answers> {
@@ -130,6 +135,10 @@ impl<'a> Rows<'a> {
     /// [Reads](Row::read) each row as a `T`, when it is reached.
     pub fn read<T: Deserialize<'a>>(self) -> impl ExactSizeIterator<Item = Result<T>> + use<'a, T> {
         self.map(|row| row.read())
+    }
+
+    pub(crate) fn into_answers(self, dictionary: &Arc<Dictionary>) -> Answers {
+        Answers::new(self.columns.to_vec(), self.ids.to_vec(), Arc::clone(dictionary))
     }
 
     fn stride(&self) -> usize {

@@ -2,14 +2,16 @@
 
 mod answers;
 mod change;
+mod json;
 
 pub use answers::{Answers, Row, Rows};
 pub use change::{Change, Removed};
+pub use json::{Chunks, Piece};
 
 use crate::error::{Error, Result};
 use crate::learn::ModelReport;
 use crate::reason::{Proof, WhyNot};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// One thing that a statement has to tell: a result, a change or a notice.
 #[derive(Clone, Debug)]
@@ -46,7 +48,7 @@ impl Outcome {
 }
 
 /// One line of `show.`
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RelationSummary {
     /// Its name.

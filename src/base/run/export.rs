@@ -4,7 +4,7 @@
 use super::Runner;
 use crate::base::outcome::{Change, Outcome};
 use crate::error::{Code, Error, Place, Result};
-use crate::files::{Export, Options, Rows};
+use crate::files::{Attached, Export, Options, Rows};
 use crate::job::Job;
 use crate::program::relation_name;
 use crate::syntax::ast::{Expr, RelationName, Setting};
@@ -62,6 +62,7 @@ impl Runner<'_> {
         let (schema, predicate) = (state.catalog.schema(name), state.catalog.readable(name, &place)?);
         let arity = schema.map_or(1, |schema| schema.arity);
         let (path, options) = (self.path(path)?, Options::for_export(self.settings(settings)?)?);
+        self.reach.attached.map_or(Ok(()), Attached::require_exports)?;
         if let Some(faults) = &mut self.faults {
             faults.skipped_export = true;
             return Ok(());
@@ -72,12 +73,17 @@ impl Runner<'_> {
         let named = schema.filter(|schema| schema.columns.is_some());
         let names = named.map(|schema| schema.column_names().cloned().collect::<Vec<_>>());
         let rows = Rows { names: names.as_deref(), arity, ids: &ids, dictionary: state.dictionary() };
-        let staged =
-            Export { folder: &self.frame.folder, path: &path, options: &options }.stage(rows, job)?;
-        self.overwritten
-            .remember(&self.frame.folder.join(path.as_str()))
-            .map_err(|error| Error::new(Code::Io, format!("cannot set the old {path} aside: {error}")))?;
-        staged.publish()?;
+        let (export, whole) =
+            (Export { path: &path, options: &options }, self.frame.folder.join(path.as_str()));
+        if let Some(files) = self.reach.attached {
+            files.export(&whole, export.to_bytes(rows, job)?);
+        } else {
+            let staged = export.stage(&whole, rows, job)?;
+            self.overwritten
+                .remember(&whole)
+                .map_err(|error| Error::new(Code::Io, format!("cannot set the old {path} aside: {error}")))?;
+            staged.publish()?;
+        }
         let exported =
             Change::Exported { relation: name.to_string(), path: path.to_string(), facts: facts.len() };
         self.listener.receive(Outcome::Change(exported))

@@ -5,7 +5,7 @@ use crate::base::outcome::{Change, Outcome};
 use crate::base::state::{Owner, State};
 use crate::engine::Relation;
 use crate::error::{Place, Result};
-use crate::files::{Import, KnownColumn, Options, Origin, Shape, Target};
+use crate::files::{Import, KnownColumn, Options, Shape, Target};
 use crate::job::Job;
 use crate::program::relation_name;
 use crate::syntax::ast::{self, Layout};
@@ -23,7 +23,7 @@ impl Runner<'_> {
         let options = Options::for_import(shape, self.settings(&import.options)?)?;
         let mut names = Vec::new();
         if !options.append && !self.frame.append {
-            let paths = self.context.settings.root.names(&self.frame.folder.join(path.as_str()));
+            let paths = self.reach.names(&self.frame.folder.join(path.as_str()));
             names.extend(paths.into_iter().map(|path| Owner::Data { path, relation: name.clone() }));
         }
         let owner = names.last().unwrap_or(&Owner::Nobody);
@@ -34,7 +34,7 @@ impl Runner<'_> {
         let state = &self.work.state;
         let read = |last_row| {
             let target = Target { name: name.to_string(), columns: known_columns(state, name), last_row };
-            let origin = Origin::Folder(&self.frame.folder);
+            let origin = self.reach.origin(&self.frame.folder);
             Import { shape, origin, path: &path, options: &options, target: &target }
                 .read(state.dictionary(), job)
         };

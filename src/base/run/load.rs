@@ -6,7 +6,7 @@ use crate::base::durable::Numbered;
 use crate::base::outcome::{Change, Outcome};
 use crate::base::state::{Item, Owner, Released};
 use crate::error::{Code, Error, Place, Result, Source, closest};
-use crate::files::{Origin, is_data_file};
+use crate::files::is_data_file;
 use crate::job::Job;
 use crate::syntax::{self, ast::Expr, ast::Name};
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
@@ -77,17 +77,17 @@ impl Runner<'_> {
     pub(super) fn include_files(&mut self, path: &Expr, job: &Job) -> Result<()> {
         let written = self.path(path)?;
         let whole = self.frame.folder.join(written.as_str());
-        let files = Origin::Folder(&self.frame.folder).find(&written)?;
+        let files = self.reach.origin(&self.frame.folder).find(&written)?;
         if files == [written.as_str()] {
-            return self.load(&Text::read(&whole, self.context)?, job);
+            return self.load(&Text::read(&whole, self.reach, job)?, job);
         }
         // A glob is a source that includes each of its files, other than the one that names it.
         let (folder, itself) = (self.frame.folder.clone(), self.frame.name.clone());
-        let names = vec![Owner::File(self.context.settings.root.name(&whole))];
+        let names = self.reach.names(&whole).pop().map(Owner::File).into_iter().collect();
         let glob =
             Text { source: Source::new(written.as_str(), ""), folder: PathBuf::new(), names, is_file: true };
         self.load_by(&glob, job, |runner| {
-            files.iter().try_for_each(|file| match Text::read(&folder.join(file), runner.context)? {
+            files.iter().try_for_each(|file| match Text::read(&folder.join(file), runner.reach, job)? {
                 text if text.names.last() == itself.as_ref() => Ok(()),
                 text => runner.load(&text, job),
             })
@@ -112,7 +112,7 @@ impl Runner<'_> {
     pub(super) fn drop_source(&mut self, path: &Expr, job: &Job) -> Result<()> {
         let (written, ledger) = (self.path(path)?, &self.work.state.ledger);
         let mut sources = BTreeSet::from([Owner::Named(written.clone()), Owner::Library(written.clone())]);
-        for name in self.context.settings.root.names(&self.frame.folder.join(written.as_str())) {
+        for name in self.reach.names(&self.frame.folder.join(written.as_str())) {
             sources.extend(ledger.data_sources(&name).cloned());
             sources.insert(Owner::File(name));
         }

@@ -14,7 +14,7 @@ mod question;
 mod reasoning;
 mod watch;
 
-pub use entry::{Entry, read_source, read_text};
+pub use entry::{Entry, read_bytes, read_source, read_text};
 pub use export::Overwritten;
 pub use faults::check;
 #[cfg(feature = "cli")]
@@ -24,6 +24,7 @@ pub use watch::Watches;
 
 use super::kb::Context;
 use super::outcome::{Change, Listener, Outcome};
+use super::paths::Reach;
 use super::state::State;
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::job::Job;
@@ -45,6 +46,11 @@ pub struct Work {
 impl Work {
     pub fn new(state: State) -> Work {
         Work { state, savepoints: Vec::new(), watches: Watches::default() }
+    }
+
+    /// What came before the first open `begin`, and so is final.
+    pub fn lasting(&mut self) -> &mut State {
+        self.savepoints.first_mut().map_or(&mut self.state, |(state, _)| state)
     }
 
     /// Fails if more than `depth` are open.
@@ -73,6 +79,7 @@ struct Runner<'a> {
     context: &'a Context,
     listener: &'a mut dyn Listener,
     parameters: &'a [(String, Value)],
+    reach: Reach<'a>,
     /// The text whose statements are running.
     frame: Frame,
     /// The texts that have included it, the outermost first.
@@ -94,6 +101,7 @@ impl<'a> Runner<'a> {
             context,
             listener,
             parameters: &entry.parameters,
+            reach: context.reach(entry.attached.as_deref()),
             frame: Frame::outermost(entry),
             callers: Vec::new(),
             facts: change::Batch::default(),
@@ -140,7 +148,15 @@ impl<'a> Runner<'a> {
             faults.skipped_change = true;
         }
         match &statement.kind {
-            Query(_) | Show(_) | Why(_) | WhyNot(_) | Truth { .. } | Abduce { .. }
+            Query(_)
+            | Show(_)
+            | Why(_)
+            | WhyNot(_)
+            | Truth { .. }
+            | Abduce { .. }
+            | Test { .. }
+            | Watch(_)
+            | Unwatch(_)
                 if !self.listener.wants_results() =>
             {
                 Ok(())

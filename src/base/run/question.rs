@@ -100,10 +100,7 @@ impl Runner<'_> {
     /// Warns of kinds that never meet, in a query and in the rules that were stated since the last call.
     pub(super) fn warn_of_kinds(&mut self, query: Option<&Query>) -> Result<()> {
         let state = &self.work.state;
-        let stated = |predicate: &Predicate, column: usize| {
-            let facts = state.database.stated(predicate).filter(|facts| column < facts.arity());
-            facts.map(|facts| facts.kinds(column, state.dictionary()).iter().collect()).unwrap_or_default()
-        };
+        let stated = |predicate: &Predicate, column| state.stated_kinds(predicate, column);
         let labels = self.unexamined.drain(..);
         let mut warnings: Vec<_> =
             labels.flat_map(|label| state.catalog.clause_mismatches(&label, &stated)).collect();

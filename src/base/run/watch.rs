@@ -25,6 +25,16 @@ struct Watch {
 }
 
 impl Watches {
+    /// The next watch gets this number.
+    pub fn going_on_at(self, number: usize) -> Watches {
+        Watches { last_number: number.saturating_sub(1), ..self }
+    }
+
+    /// The statement that started each.
+    pub fn statements(&self) -> BTreeMap<usize, String> {
+        self.by_number.iter().map(|(&number, watch)| (number, watch.live.place().text().into())).collect()
+    }
+
     /// Only the listener can make it fail.
     pub fn report(&mut self, state: &State, context: &Context, listener: &mut dyn Listener) -> Result<()> {
         for (&watch, Watch { live, trouble }) in &mut self.by_number {
@@ -54,7 +64,7 @@ impl Runner<'_> {
         let none: Relation = live.advance(&self.work.state, job)?;
         let (added, removed) = (live.answers(live.rows(), job)?, live.answers(&none, job)?);
         let watches = &mut self.work.watches;
-        watches.last_number += 1;
+        watches.last_number = watches.last_number.saturating_add(1);
         let watch = watches.last_number;
         watches.by_number.insert(watch, Watch { live, trouble: None });
         self.confirm(|| Change::Watching { watch })?;

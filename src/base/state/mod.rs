@@ -6,6 +6,7 @@ mod constraints;
 mod definitions;
 mod facts;
 mod ledger;
+mod renumber;
 mod sources;
 
 pub use ledger::{Item, Ledger, Owner, Share};
@@ -14,7 +15,7 @@ pub use sources::Released;
 use crate::engine::{Database, Relation};
 use crate::error::Result;
 use crate::program::{Catalog, plain::Predicate};
-use crate::value::{Dictionary, Function, Id};
+use crate::value::{Dictionary, Function, Id, Kind};
 use arcstr::ArcStr;
 use std::sync::Arc;
 
@@ -51,6 +52,11 @@ impl State {
     /// `None` if the relation has no stated facts.
     pub fn stated(&self, relation: &ArcStr) -> Option<&Relation> {
         self.database.stated(&Predicate::named(relation))
+    }
+
+    pub fn stated_kinds(&self, predicate: &Predicate, column: usize) -> Vec<Kind> {
+        let facts = self.database.stated(predicate).filter(|facts| column < facts.arity());
+        facts.map(|facts| facts.kinds(column, self.dictionary()).iter().collect()).unwrap_or_default()
     }
 
     /// Makes the state fit to be asked. It costs nothing if no rule has changed.

@@ -1,7 +1,6 @@
 //! Shows outcomes: results on standard output, and everything else on standard error.
 
 mod diagnostic;
-mod explanation;
 mod profile;
 mod progress;
 mod question;
@@ -68,7 +67,7 @@ impl Console {
     }
 
     /// Lends itself to one run, with a progress line meanwhile and any profile afterwards.
-    pub fn attend(&mut self, run: impl FnOnce(&mut dyn Listener) -> Result<()>) -> Result<Told> {
+    pub fn attend(&mut self, run: impl FnOnce(&mut Console) -> Result<()>) -> Result<Told> {
         self.progress.iter().for_each(Progress::start);
         let result = run(self);
         self.progress.iter().for_each(Progress::stop);
@@ -85,7 +84,24 @@ impl Console {
         result.map(|()| told)
     }
 
-    fn show(&mut self, outcome: &Outcome) -> Result<()> {
+    /// Tells of a change that is known only in words.
+    pub fn confirm(&mut self, change: &str) {
+        if self.confirms {
+            self.progress.iter().for_each(Progress::stop);
+            self.told.changes += 1;
+            notify(change);
+        }
+    }
+
+    /// Shows a result that is JSON already.
+    pub fn receive_line(&mut self, line: &str) -> Result<()> {
+        self.told.results += 1;
+        self.progress.iter().for_each(Progress::stop);
+        self.show(|out, _| writeln!(out, "{line}"))
+    }
+
+    /// `write` is given the width to fit.
+    fn show(&mut self, write: impl FnOnce(&mut dyn Write, Option<usize>) -> io::Result<()>) -> Result<()> {
         // Some terminals do not tell their size.
         let screen =
             self.fits.then(|| terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()));
@@ -93,7 +109,7 @@ impl Console {
         let gap = if self.follows_result && self.format != Format::Json { "\n" } else { "" };
         self.follows_result = true;
         let written = out.write_all(gap.as_bytes());
-        let written = written.and_then(|()| results::write(&mut out, outcome, self.format, screen));
+        let written = written.and_then(|()| write(&mut out, screen));
         self.is_closed = !reached_reader(written.and_then(|()| out.flush()))?;
         Ok(())
     }
@@ -118,7 +134,10 @@ impl Listener for Console {
             }
             Outcome::Notice(notice) => notify(notice),
             Outcome::Warning(warning) => report(warning),
-            _ => self.show(&outcome)?,
+            _ => {
+                let format = self.format;
+                self.show(|out, screen| results::write(out, &outcome, format, screen))?
+            }
         }
         self.progress.iter().for_each(Progress::start);
         Ok(())

@@ -62,7 +62,7 @@ impl Work {
         line.set_message(format!(
             "{} s: {}{facts}{}",
             self.started.elapsed().as_secs(),
-            harmless(&activity.doing),
+            harmless(if activity.doing.is_empty() { "waiting" } else { &activity.doing }),
             bar.unwrap_or_default()
         ));
         line.tick();

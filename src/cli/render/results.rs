@@ -1,11 +1,10 @@
 //! Each kind of result, in each format.
 
-use super::{explanation, regions, table, text::harmless, watch};
+use super::{regions, table, text::harmless, watch};
 use crate::base::{Outcome, RelationSummary, count};
 use crate::files::{self, Rows};
 use crate::value::{Dictionary, Value};
 use arcstr::{ArcStr, literal};
-use serde_json::to_string as json;
 use std::io::{self, Write};
 
 /// A terminal shows no more lines of source than this.
@@ -29,6 +28,7 @@ pub fn write(
     screen: Option<usize>,
 ) -> io::Result<()> {
     match (outcome, format) {
+        (_, Format::Json) => outcome.write_json(out),
         (Outcome::Answers(answers), Format::Table)
             if let (Some(cells), Some(screen)) = (&answers.cells, screen) =>
         {
@@ -38,27 +38,16 @@ pub fn write(
             answers.rows().read::<&str>().flatten().try_for_each(|word| writeln!(out, "{word}"))
         }
         (Outcome::Answers(answers), _) => write_rows(out, answers.for_writing(), format, screen),
-        (Outcome::Source(text), Format::Json) => {
-            writeln!(out, r#"{{"kind": "source", "text": {}}}"#, json(text)?)
-        }
         (Outcome::Source(text), _) => write_source(out, text, screen),
-        (Outcome::Relations(relations), Format::Json) => {
-            writeln!(out, r#"{{"kind": "report", "relations": {}}}"#, json(relations)?)
-        }
         (Outcome::Relations(relations), Format::Table) if relations.is_empty() => {
             writeln!(out, "no relations")
         }
         (Outcome::Relations(relations), _) => write_relations(out, relations, format, screen),
-        (Outcome::Proof(proof), _) => explanation::write_proof(out, proof, format, screen),
-        (Outcome::Model(report), Format::Dot) if let Some(dot) = report.to_dot() => {
-            write_source(out, &dot, None)
-        }
-        (Outcome::Model(report), _) => explanation::write(out, "report", report, format, screen),
-        (Outcome::WhyNot(report), _) => explanation::write(out, "report", report, format, screen),
         (Outcome::Watched { watch, added, removed }, _) => {
             watch::write(out, *watch, (added, removed), format, screen)
         }
-        (Outcome::Change(_) | Outcome::Notice(_) | Outcome::Warning(_), _) => Ok(()),
+        (_, Format::Dot) => write_source(out, &outcome.prose(true).unwrap_or_default(), None),
+        _ => write_source(out, &outcome.prose(false).unwrap_or_default(), screen),
     }
 }
 
@@ -80,17 +69,10 @@ pub(super) fn write_rows(
     screen: Option<usize>,
 ) -> io::Result<()> {
     match format {
-        Format::Json => {
-            let columns = rows.names.unwrap_or_default().iter().map(|name| json(name.as_str()));
-            let columns = columns.collect::<Result<Vec<_>, _>>()?.join(", ");
-            write!(out, r#"{{"kind": "answers", "columns": [{columns}], "rows": "#)?;
-            files::write_json_rows(out, rows)?;
-            writeln!(out, "}}")
-        }
         _ if rows.arity == 0 => writeln!(out, "{}", !rows.ids.is_empty()),
-        Format::Table | Format::Dot => table::write(out, rows, screen),
         Format::Csv => files::write_csv(out, rows),
         Format::Tsv => files::write_tsv(out, rows),
+        _ => table::write(out, rows, screen),
     }
 }
 

@@ -2,9 +2,8 @@
 
 use super::results::{Format, write_rows};
 use crate::base::Answers;
-use crate::files::{self, Rows};
+use crate::files::Rows;
 use arcstr::{ArcStr, literal};
-use serde_json::to_string as json;
 use std::io::{self, Write};
 
 /// In a table, each row starts with the watch's number and what became of the row.
@@ -15,14 +14,6 @@ pub fn write(
     format: Format,
     screen: Option<usize>,
 ) -> io::Result<()> {
-    if format == Format::Json {
-        let columns = added.columns().map(json).collect::<Result<Vec<_>, _>>()?.join(", ");
-        write!(out, r#"{{"kind": "report", "watch": {watch}, "columns": [{columns}], "added": "#)?;
-        files::write_json_rows(out, added.for_writing())?;
-        write!(out, r#", "removed": "#)?;
-        files::write_json_rows(out, removed.for_writing())?;
-        return writeln!(out, "}}");
-    }
     let Rows { arity, dictionary, .. } = added.for_writing();
     let names = [literal!("watch"), literal!("change")].into_iter().chain(added.columns().map(ArcStr::from));
     let (names, mut ids) = (names.collect::<Vec<_>>(), Vec::new());

@@ -8,9 +8,10 @@ mod paint;
 mod pipe;
 
 use super::arguments::Common;
+use super::backend::Backend;
 use super::commands;
 use super::render::{self, Console};
-use crate::base::{Script, Session};
+use crate::base::Script;
 use crate::error::Result;
 use crate::job::Cancel;
 use editor::{Editor, Typed};
@@ -34,7 +35,8 @@ pub fn run(files: &[PathBuf], common: &Common) -> Result<ExitCode> {
     console.confirms = true;
     let is_typed = io::stdin().is_terminal();
     console.asks = is_typed;
-    let mut repl = Repl { session: kb.session(), console, common, cancel: kb.canceller(), is_typed };
+    let mut repl =
+        Repl { backend: Backend::new(&kb, common), console, common, cancel: kb.canceller(), is_typed };
     if is_typed {
         let cancel = kb.canceller();
         let _ = ctrlc::set_handler(move || cancel.cancel());
@@ -46,7 +48,7 @@ pub fn run(files: &[PathBuf], common: &Common) -> Result<ExitCode> {
 }
 
 struct Repl<'a> {
-    session: Session<'a>,
+    backend: Backend<'a>,
     console: Console,
     common: &'a Common,
     cancel: Cancel,
@@ -56,9 +58,7 @@ struct Repl<'a> {
 impl Repl<'_> {
     fn converse(&mut self, files: &[PathBuf]) -> Result<ExitCode> {
         let mut editor = Editor::new()?;
-        let home = self.common.store().map_or("in memory, so nothing is kept".into(), |store| {
-            format!("storing in {}", store.display())
-        });
+        let (home, mut catalog) = (self.common.home(), self.backend.catalog()?);
         render::notify(&format!(
             "sorites {}, {home}. Type `help`, or `quit` to leave.",
             env!("CARGO_PKG_VERSION")
@@ -68,9 +68,11 @@ impl Repl<'_> {
         }
         let mut was_warned = false;
         loop {
-            let depth = self.session.depth();
+            let depth = self.backend.depth();
             let prompt = format!("sorites{}> ", "*".repeat(depth.min(5)));
-            match editor.read(&prompt, self.session.snapshot().state().catalog.clone())? {
+            // An entry that needs a server which has gone will say so.
+            catalog = self.backend.catalog().unwrap_or(catalog);
+            match editor.read(&prompt, catalog.clone())? {
                 Typed::Abandoned => {}
                 Typed::Entry(entry) if !matches!(Command::of(&entry), Some(Command::Quit)) => {
                     was_warned = false;
@@ -106,14 +108,14 @@ impl Repl<'_> {
             {
                 render::report(&error);
                 status = ExitCode::FAILURE;
-                if self.session.depth() > 0 || entry::begins_transaction(&entry) || self.cancel.is_cancelled()
+                if self.backend.depth() > 0 || entry::begins_transaction(&entry) || self.cancel.is_cancelled()
                 {
                     render::notify("the rest of the input is not run");
                     break;
                 }
             }
         }
-        if self.session.depth() > 0 {
+        if self.backend.depth() > 0 {
             render::notify(ROLLED_BACK);
             return Ok(ExitCode::FAILURE);
         }
@@ -140,7 +142,7 @@ impl Repl<'_> {
     fn run(&mut self, script: Script) -> Result<()> {
         let started = Instant::now();
         self.console.follows_result &= !self.is_typed;
-        let told = self.console.attend(|listener| self.session.run(self.common.apply(script), listener))?;
+        let told = self.backend.run(self.common.apply(script), true, &mut self.console)?;
         let taken = started.elapsed();
         if self.is_typed && (told.results > 0 || taken >= NOTICEABLE) {
             let style = if render::has_colour(&io::stderr()) { paint::FAINT } else { anstyle::Style::new() };

@@ -207,9 +207,13 @@ impl Derived {
         Ok(Derived { scope, clock: Some(clock), cost: self.cost + started.elapsed(), ..self.clone() })
     }
 
+    pub fn own(&self) -> impl Iterator<Item = &Relation> {
+        self.compiled.predicates().filter_map(|own| self.scope.get(own))
+    }
+
     /// How many facts its own relations hold.
     pub fn size(&self) -> usize {
-        self.compiled.predicates().filter_map(|own| self.scope.get(own)).map(Relation::len).sum()
+        self.own().map(Relation::len).sum()
     }
 }
 

@@ -109,7 +109,7 @@ impl Route {
         for rules in copies {
             relations = maintain::derive(Fixpoint::new(rules, relations, prover.context()))?.scope;
         }
-        prover.database.note_demand(&self.demanded, started.elapsed(), prover.job);
+        prover.database.note_demand(&self.demanded, started.elapsed(), prover.job)?;
         Ok(relations)
     }
 }

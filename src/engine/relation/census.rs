@@ -2,7 +2,7 @@
 
 use super::Relation;
 use crate::engine::trie::{Trie, View};
-use crate::job::{Cancel, Job, Limits, Resources, Workers};
+use crate::job::{Cancel, Job, Resources};
 use crate::value::{Dictionary, Id, Kind};
 use parking_lot::Mutex;
 
@@ -47,9 +47,7 @@ impl Relation {
             counted: Trie::empty(trie.width()),
             entries: vec![Default::default(); trie.width()],
         });
-        let limits = Limits { max_memory: Some(u64::MAX), ..Limits::default() };
-        let (alone, never) =
-            (Resources { limits, workers: Workers::new(1), ..Resources::default() }, Cancel::default());
+        let (alone, never) = (Resources::unlimited(), Cancel::default());
         let job = Job::new(&alone, &never);
         if let (Ok(added), Ok(removed)) =
             (trie.minus(&census.counted, &job), census.counted.minus(trie, &job))

@@ -1,5 +1,7 @@
 use super::{Relation, natural_order};
-use crate::value::Id;
+use crate::error::Result;
+use crate::job::Job;
+use crate::value::{Dictionary, Id};
 use std::ops::ControlFlow::{Break, Continue};
 
 const BATCH: usize = 4096;
@@ -10,6 +12,31 @@ pub struct Rows {
     batch: Vec<Id>,
     read: usize,
     next_key: Option<Id>,
+}
+
+impl Relation {
+    pub fn for_each_row(&self, job: &Job, mut visit: impl FnMut(&[Id])) -> Result<()> {
+        let (mut rows, mut visited) = (self.rows(), 0_usize);
+        while let Some(row) = rows.next_row() {
+            visit(row);
+            visited += 1;
+            if visited.is_multiple_of(BATCH) {
+                job.check()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same values, under the ids that the dictionary `to` gives them.
+    pub fn renumbered(&self, from: &Dictionary, to: &Dictionary, job: &Job) -> Result<Relation> {
+        if self.arity() == 0 {
+            return Ok(self.clone());
+        }
+        job.reserve(self.len() * self.arity() * size_of::<Id>())?;
+        let mut ids = Vec::with_capacity(self.len() * self.arity());
+        self.for_each_row(job, |row| ids.extend(row.iter().map(|&id| to.intern(&from.value(id)))))?;
+        Relation::from_rows(self.arity(), vec![ids], job)
+    }
 }
 
 impl Rows {

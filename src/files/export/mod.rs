@@ -57,22 +57,35 @@ trait Encoder: Sync {
     fn encode(&self, rows: Range<usize>, out: &mut Vec<u8>) -> io::Result<()>;
 }
 
+type Append<'a> = dyn Fn(&[Vec<u8>]) -> Result<()> + Sync + 'a;
+
 /// One `export` statement.
 pub struct Export<'a> {
-    /// Where a relative path starts.
-    pub folder: &'a Path,
+    /// As it is written.
     pub path: &'a str,
     pub options: &'a Options,
 }
 
 impl Export<'_> {
     /// Errors have no place: the caller adds the statement's.
-    pub fn stage(&self, mut rows: Rows, job: &Job) -> Result<Staged> {
-        if self.options.header == Some(false) {
-            rows.names = None;
-        }
-        let encoder = self.encoder(rows)?;
-        let staged = Staged::new(&self.folder.join(self.path), self.path)?;
+    pub fn stage(&self, destination: &Path, rows: Rows, job: &Job) -> Result<Staged> {
+        let (encoder, staged) = (self.encoder(rows)?, Staged::new(destination, self.path)?);
+        self.write(rows, &*encoder, &|blocks| staged.append(blocks), job)?;
+        staged.finish()
+    }
+
+    /// What the file would hold.
+    pub fn to_bytes(&self, rows: Rows, job: &Job) -> Result<Vec<u8>> {
+        let bytes = Mutex::new(Vec::new());
+        let append = |blocks: &[Vec<u8>]| {
+            blocks.iter().for_each(|block| bytes.lock().extend(block));
+            Ok(())
+        };
+        self.write(rows, &*self.encoder(rows)?, &append, job)?;
+        Ok(bytes.into_inner())
+    }
+
+    fn write(&self, rows: Rows, encoder: &dyn Encoder, append: &Append, job: &Job) -> Result<()> {
         job.monitor().begin(format!("writing {}", self.path));
 
         let spare = Mutex::new(Vec::new());
@@ -89,17 +102,19 @@ impl Export<'_> {
             let write = (!ready.is_empty()).then_some(None);
             let tasks = write.into_iter().chain(wave.iter().cloned().map(Some)).collect();
             let done = job.map(tasks, |task| match task {
-                Some(block) => encode(block).map(Some).map_err(|error| staged.failure(&error)),
-                None => staged.append(&ready).map(|()| None),
+                Some(block) => encode(block).map(Some).map_err(|error| staged::failure(self.path, &error)),
+                None => append(&ready).map(|()| None),
             })?;
             spare.lock().append(&mut ready);
             ready.extend(done.into_iter().flatten());
         }
-        staged.append(&ready)?;
-        staged.finish()
+        append(&ready)
     }
 
-    fn encoder<'a>(&'a self, rows: Rows<'a>) -> Result<Box<dyn Encoder + 'a>> {
+    fn encoder<'a>(&'a self, mut rows: Rows<'a>) -> Result<Box<dyn Encoder + 'a>> {
+        if self.options.header == Some(false) {
+            rows.names = None;
+        }
         let refuse = |cause: &str, help: &str| {
             Err(Error::new(Code::UnknownFormat, format!("cannot write {}: {cause}", self.path))
                 .with_help(help))
@@ -137,9 +152,16 @@ pub fn write_tsv(out: &mut dyn Write, rows: Rows) -> io::Result<()> {
     write(out, rows, &Delimited::new(rows, Format::Tsv, &Options::default()))
 }
 
-/// Writes `[["ann", 2], …]` on one line, with no header and no line end.
-pub fn write_json_rows(out: &mut dyn Write, rows: Rows) -> io::Result<()> {
-    write(out, rows, &Json::new(Rows { names: None, ..rows }, Layout::OneLine))
+/// Appends a part of `[["ann", 2], …]`, which has no header and no line end.
+pub fn append_json_rows(out: &mut Vec<u8>, rows: Rows, part: Range<usize>) -> io::Result<()> {
+    Json::new(Rows { names: None, ..rows }, Layout::OneLine).encode(part, out)
+}
+
+/// Writes a file whole or not at all.
+pub fn save(path: &Path, content: Vec<u8>) -> Result<()> {
+    let staged = Staged::new(path, &path.to_string_lossy())?;
+    staged.append(&[content])?;
+    staged.finish()?.publish()
 }
 
 fn write(out: &mut dyn Write, rows: Rows, encoder: &dyn Encoder) -> io::Result<()> {

@@ -39,7 +39,7 @@ impl Staged {
         self.file.persist(&self.destination).map(drop).map_err(|refusal| failure(&self.name, &refusal.error))
     }
 
-    pub(super) fn failure(&self, error: &io::Error) -> Error {
+    fn failure(&self, error: &io::Error) -> Error {
         failure(&self.name, error)
     }
 }
@@ -60,7 +60,7 @@ fn create_beside(destination: &Path) -> io::Result<NamedTempFile> {
     Ok(file)
 }
 
-fn failure(name: &str, error: &io::Error) -> Error {
+pub(super) fn failure(name: &str, error: &io::Error) -> Error {
     let (cause, help) = match error.kind() {
         io::ErrorKind::NotFound => ("its folder does not exist".to_owned(), "create the folder first"),
         _ => (error.to_string(), "nothing was written; check the path, its permissions and the free space"),

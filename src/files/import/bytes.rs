@@ -7,6 +7,7 @@ use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
+use std::sync::Arc;
 
 const STEP: usize = 1 << 18;
 /// How much of a line a message shows on each side of the fault.
@@ -24,7 +25,7 @@ pub(super) struct Bytes {
 
 enum Content {
     Disk(File),
-    Memory(Vec<u8>),
+    Memory(Arc<Vec<u8>>),
 }
 
 /// The line around an offset.
@@ -50,7 +51,8 @@ impl Bytes {
         Bytes { is_sheet: true, ..Bytes::in_memory(name, text.into_bytes()) }
     }
 
-    fn in_memory(name: &str, bytes: Vec<u8>) -> Bytes {
+    pub fn in_memory(name: &str, bytes: impl Into<Arc<Vec<u8>>>) -> Bytes {
+        let bytes = bytes.into();
         let (name, len) = (name.to_owned(), bytes.len());
         Bytes { name, content: Content::Memory(bytes), skipped: 0, len, is_sheet: false }
     }

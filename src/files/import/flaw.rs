@@ -25,6 +25,10 @@ impl Flaw {
         Flaw { at: self.at.map(|at| at + start), ..self }
     }
 
+    pub fn into_cause(self) -> String {
+        self.error.message().into()
+    }
+
     pub fn locate(self, bytes: &Bytes) -> Error {
         let Some(Ok(line)) = self.at.map(|at| bytes.line_at(at)) else { return self.error };
         let start = line.before.len();

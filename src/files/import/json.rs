@@ -117,6 +117,11 @@ impl<'a> Json<'a> {
     }
 }
 
+/// A scalar, a list or a formula, or else why it is none.
+pub fn read_json_value(raw: &RawValue) -> Result<Value, String> {
+    Json { text: raw.get(), job: None, stop: Cell::new(None) }.value(raw, 0).map_err(Flaw::into_cause)
+}
+
 /// The list that a cell spells as a JSON array, or the formula that it spells as an object.
 pub(super) fn list(cell: &str) -> Option<Value> {
     let raw = serde_json::from_str(cell.starts_with(['[', '{']).then_some(cell)?).ok()?;

@@ -13,6 +13,7 @@ mod records;
 mod schema;
 mod xlsx;
 
+pub use json::read_json_value;
 pub use origin::Origin;
 
 use super::Options;

@@ -2,8 +2,9 @@
 
 use super::bytes::{Bytes, unreadable};
 use crate::error::{Code, Error, Result, closest};
+use crate::files::attached::{Attached, WILDCARDS, bad_glob, glob_options};
 use crate::job::Job;
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -12,22 +13,24 @@ use std::path::Path;
 pub enum Origin<'a> {
     /// The disk, with relative paths starting in this folder.
     Folder(&'a Path),
+    /// These files, with relative paths starting in this folder among them.
+    Attached(&'a Attached, &'a Path),
 }
 
 impl Origin<'_> {
     /// The files that a path or a glob stands for, in order. A file with that very name wins.
     pub fn find(self, path: &str) -> Result<Vec<String>> {
-        let Origin::Folder(folder) = self;
-        if !path.contains(['*', '?', '[']) || folder.join(path).exists() {
+        let folder = match self {
+            Origin::Folder(folder) => folder,
+            Origin::Attached(files, folder) => return files.find(folder, path),
+        };
+        if !path.contains(WILDCARDS) || folder.join(path).exists() {
             return Ok(vec![path.to_owned()]);
         }
         let folder = std::path::absolute(folder.join(".")).map_err(|error| unreadable(path, &error))?;
         let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(path);
-        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-        let matches = glob::glob_with(&pattern.to_string_lossy(), options).map_err(|error| {
-            Error::new(Code::Io, format!("{path} is neither a file nor a glob: {}", error.msg))
-                .with_help("a glob may hold `*`, `**`, `?` and `[abc]`")
-        })?;
+        let matches = glob::glob_with(&pattern.to_string_lossy(), glob_options())
+            .map_err(|error| bad_glob(path, &error))?;
         let mut files = Vec::new();
         for found in matches {
             let found = found.map_err(|error| unreadable(&error.path().to_string_lossy(), error.error()))?;
@@ -44,7 +47,12 @@ impl Origin<'_> {
     }
 
     pub(super) fn open(self, name: &str, job: &Job) -> Result<Bytes> {
-        let Origin::Folder(folder) = self;
+        let folder = match self {
+            Origin::Folder(folder) => folder,
+            Origin::Attached(files, folder) => {
+                return Ok(Bytes::in_memory(name, files.content(&folder.join(name))?));
+            }
+        };
         let path = folder.join(name);
         match File::open(&path) {
             Ok(file) => Bytes::of_file(name, file, job),

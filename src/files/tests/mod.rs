@@ -110,7 +110,7 @@ impl Folder {
             .and_then(|columns| columns.iter().map(|it| it.name.clone()).collect());
         let rows = Rows { names: names.as_deref(), arity, ids: &ids, dictionary };
         let job = Job::new(&self.resources, &self.cancel);
-        Export { folder: self.path.path(), path, options }.stage(rows, &job)?.publish()
+        Export { path, options }.stage(&self.path.path().join(path), rows, &job)?.publish()
     }
 
     fn content(&self, name: &str) -> String {

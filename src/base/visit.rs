@@ -1,0 +1,124 @@
+//! One request of a client. Whatever outlasts it, an open transaction or a watch, is kept by the client and
+//! run again, so that nobody can hold the writer by going quiet.
+
+use super::outcome::{Listener, Outcome};
+use super::run::{Entry, Work};
+use super::writer::{Turn, Writer};
+use super::{Kb, Script};
+use crate::error::{Code, Error, Result};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub struct Visit {
+    /// The entries of an open transaction, the first of them from its `begin.` on.
+    earlier: Vec<Entry>,
+    entry: Entry,
+    /// A `watch` statement for each number.
+    watches: BTreeMap<usize, Entry>,
+    may_stay_open: bool,
+    /// Whether it may commit a change.
+    pub writes: bool,
+}
+
+/// What a client that keeps a session has kept.
+#[derive(Default)]
+pub struct Kept {
+    pub earlier: Vec<Script>,
+    pub watches: BTreeMap<usize, Script>,
+    pub may_stay_open: bool,
+}
+
+/// What it has to keep from here on.
+pub struct Visited {
+    pub commit: u64,
+    pub open: Option<Open>,
+    pub watches: BTreeMap<usize, String>,
+}
+
+pub struct Open {
+    pub depth: usize,
+    /// Where the outermost `begin.` stands: in which entry, the new one counting last, and at which byte.
+    pub entry: usize,
+    pub offset: usize,
+}
+
+impl Kb {
+    pub(crate) fn visit(&self, script: Script, kept: Kept) -> Result<Visit> {
+        let read = |script| Entry::read(script, &self.context);
+        let earlier = kept.earlier.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        let watches = kept.watches.into_iter().map(|(number, script)| Ok((number, read(script)?)));
+        let (entry, watches) = (read(script)?, watches.collect::<Result<_>>()?);
+        let writes = Entry::commit_changes(earlier.iter().chain([&entry]), &self.state());
+        Ok(Visit { earlier, entry, watches, may_stay_open: kept.may_stay_open, writes })
+    }
+}
+
+impl Visit {
+    pub fn run(&self, kb: &Kb, listener: &mut dyn Listener) -> Result<Visited> {
+        let mut writer = self.writes.then(|| Writer::new(kb)).transpose()?;
+        let start = writer.as_ref().map_or_else(|| kb.state(), |writer| Arc::clone(&writer.start));
+        let mut work = Work::new((*start).clone());
+        for (&number, watch) in &self.watches {
+            let resumed = Work { watches: work.watches.clone().going_on_at(number), ..work.clone() };
+            match resumed.run(watch, &kb.context, &mut Replay(Some(listener))) {
+                Ok((resumed, _)) => work.watches = resumed.watches,
+                Err(error) if error.code().is_interruption() => return Err(error),
+                Err(error) => {
+                    listener.receive(Outcome::Notice(format!("watch {number} has ended: {error}")))?
+                }
+            }
+        }
+        for entry in &self.earlier {
+            (work, _) = work.run(entry, &kb.context, &mut Replay(None)).map_err(outdated)?;
+        }
+        (work, _) = work.run(&self.entry, &kb.context, listener)?;
+        work.require_closed(if self.may_stay_open { usize::MAX } else { 0 })?;
+        let lasting = work.lasting();
+        match &mut writer {
+            Some(writer) => writer.commit(lasting, Turn::Pass)?,
+            None if lasting.ledger.is_changed() => return Err(read_only()),
+            None => {}
+        }
+        let commit = lasting.commit;
+        drop(writer);
+        let open = work.savepoints.first().map(|(_, begin)| Open {
+            depth: work.savepoints.len(),
+            entry: self.earlier.iter().position(|entry| entry.holds(begin)).unwrap_or(self.earlier.len()),
+            offset: begin.span.range().start,
+        });
+        if open.is_none() {
+            // The commit stands, whatever becomes of this.
+            let _ = work.watches.report(&work.state, &kb.context, listener);
+        }
+        Ok(Visited { commit, open, watches: work.watches.statements() })
+    }
+}
+
+pub fn read_only() -> Error {
+    Error::new(Code::ReadOnly, "this request can only read").with_help(
+        "send changes to /v1/run, with a token that may write; to ask \"what if?\", use `begin.` and `rollback.`",
+    )
+}
+
+fn outdated(error: Error) -> Error {
+    if error.code().is_interruption() {
+        return error;
+    }
+    error.with_help("this is an earlier part of the open transaction, which others' commits have overtaken: `rollback.` gives it up")
+}
+
+/// Of what has been told before, it passes on only the rows of watches.
+struct Replay<'a>(Option<&'a mut dyn Listener>);
+
+impl Listener for Replay<'_> {
+    fn receive(&mut self, outcome: Outcome) -> Result<()> {
+        match (&mut self.0, &outcome) {
+            (Some(listener), Outcome::Watched { .. }) => listener.receive(outcome),
+            _ => Ok(()),
+        }
+    }
+
+    fn wants_results(&self) -> bool {
+        self.0.is_some()
+    }
+}

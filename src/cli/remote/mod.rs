@@ -1,0 +1,153 @@
+//! `--connect`: a session whose statements run on a server. It keeps its open transaction and its watches
+//! itself, and sends them with each entry.
+
+mod attach;
+mod link;
+mod results;
+mod watches;
+
+pub use link::Link;
+
+use super::arguments::Common;
+use super::render::{Console, Format};
+use crate::base::{Change, Listener, Outcome, RelationSummary, Script};
+use crate::error::{Code, Error, Place, Result, Source};
+use crate::job::Cancel;
+use crate::program::{Catalog, Column};
+use crate::server::wire::{Checked, Client, Done, Event, Prose, Request};
+use crate::syntax::{self, ast::StatementKind};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use link::garbled;
+use results::Line;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use watches::Watches;
+
+pub struct Remote {
+    link: Link,
+    timeout_ms: Option<u64>,
+    /// The entries of the open transaction, the first of them from its `begin.` on.
+    open: Vec<Request>,
+    depth: usize,
+    watches: Watches,
+}
+
+impl Remote {
+    pub fn new(url: &str, common: &Common, cancel: Cancel) -> Remote {
+        let timeout_ms = common.timeout.map(|timeout| timeout.as_millis().try_into().unwrap_or(u64::MAX));
+        Remote {
+            link: Link::new(url, cancel),
+            timeout_ms,
+            open: Vec::new(),
+            depth: 0,
+            watches: Watches::default(),
+        }
+    }
+
+    /// How many `begin.`s are open.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    pub fn run(&mut self, script: Script, may_stay_open: bool, console: &mut Console) -> Result<()> {
+        let (entry, exports) = attach::request(script)?;
+        // Nothing of it is on the server, and its entries may no longer run there.
+        if self.depth == 1 && is_rollback(&entry) {
+            (self.open, self.depth) = (Vec::new(), 0);
+            return console.receive(Outcome::Change(Change::RolledBack));
+        }
+        let prose = match console.format {
+            Format::Json => Prose::None,
+            Format::Dot => Prose::Dot,
+            _ => Prose::Words,
+        };
+        let own = entry.client.as_deref().cloned().unwrap_or_default();
+        let (earlier, watches) = (self.open.clone(), self.watches.statements());
+        let client = Some(Client { prose, may_stay_open, earlier, watches, ..own }.into());
+        let mut request = Request { client, timeout_ms: self.timeout_ms, ..entry };
+        let reply = self.link.post("/v1/run", &request)?;
+        let done = self.tell(&reply, &exports, console)?;
+        request.client.iter_mut().for_each(|client| (client.earlier, client.watches) = Default::default());
+        self.open.push(request);
+        self.depth = done.open.map_or(0, |open| open.depth);
+        self.open.drain(..done.open.map_or(usize::MAX, |open| open.entry).min(self.open.len()));
+        if let (Some(first), Some(open)) = (self.open.first_mut(), done.open) {
+            blank_out(&mut first.source, open.offset);
+        }
+        Ok(())
+    }
+
+    /// Gives the warnings to the console, and fails with the errors.
+    pub fn check(&mut self, scripts: Vec<Script>, console: &mut Console) -> Result<()> {
+        let requests = scripts.into_iter().map(|script| Ok(attach::request(script)?.0));
+        let mut earlier = requests.collect::<Result<Vec<_>>>()?;
+        let mut last = earlier.pop().unwrap_or_default();
+        last.client.get_or_insert_default().earlier = earlier;
+        let Checked { problems } =
+            serde_json::from_str(&self.link.post("/v1/check", &last)?).map_err(garbled)?;
+        let (warnings, errors): (Vec<_>, Vec<_>) =
+            problems.into_iter().map(Error::from).partition(|problem| problem.code().is_warning());
+        warnings.into_iter().try_for_each(|warning| console.receive(Outcome::Warning(warning)))?;
+        errors.into_iter().reduce(Error::and).map_or(Ok(()), Err)
+    }
+
+    /// The server's relations and their columns, and nothing else of it.
+    pub fn catalog(&mut self) -> Result<Catalog> {
+        let reply = self.link.post("/v1/query", &Request { source: "show.".into(), ..Request::default() })?;
+        let mut catalog = Catalog::default();
+        for RelationSummary { name, arity, columns, .. } in results::relations(&reply)? {
+            let (name, nowhere) = (name.into(), Place::nowhere());
+            let columns: Vec<_> =
+                columns.into_iter().map(|it| Column { name: it.into(), accepts: None }).collect();
+            // Those that are built in cannot be declared, and are known anyway.
+            let _ = match columns.is_empty() {
+                true => catalog.note_known(&name, arity, &nowhere),
+                false => catalog.declare(&name, columns, &nowhere).map(drop),
+            };
+        }
+        Ok(catalog)
+    }
+
+    fn tell(&mut self, reply: &str, exports: &BTreeSet<PathBuf>, console: &mut Console) -> Result<Done> {
+        let mut watches = self.watches.clone();
+        for text in reply.lines() {
+            match results::read(text, console.format)? {
+                Line::Verbatim => console.receive_line(text)?,
+                Line::Result(result) => {
+                    watches.follow(result, self.depth > 0).map_or(Ok(()), |result| console.receive(result))?
+                }
+                Line::Event(Event::Change { text }) => console.confirm(&text),
+                Line::Event(Event::Notice { text }) => console.receive(Outcome::Notice(text))?,
+                Line::Event(Event::Warning(problem)) => console.receive(Outcome::Warning(problem.into()))?,
+                Line::Event(Event::File { path, base64 }) => {
+                    // A server may fill only the files that the statements name.
+                    let path =
+                        exports.get(&PathBuf::from(path)).ok_or_else(|| garbled("it has a stray file"))?;
+                    crate::files::save(path, BASE64_STANDARD.decode(base64).map_err(garbled)?)
+                        .map_err(|error| error.with_help("any change was committed all the same"))?;
+                }
+                Line::Event(Event::Error(problem)) => return Err(problem.into()),
+                Line::Event(Event::Done(done)) => {
+                    let held_back = watches.keep(&done.watches, done.open.is_some());
+                    self.watches = watches;
+                    return held_back.into_iter().try_for_each(|news| console.receive(news)).map(|()| done);
+                }
+            }
+        }
+        Err(Error::new(Code::Unreachable, "the server's reply breaks off"))
+    }
+}
+
+fn is_rollback(entry: &Request) -> bool {
+    let source = Source::new("", entry.source.chars().take(1 << 10).collect::<String>());
+    let is_whole = source.text().len() == entry.source.len();
+    is_whole
+        && matches!(syntax::parse(&source).as_deref(), Ok([only]) if only.kind == StatementKind::Rollback)
+}
+
+/// Keeps the offsets and the lines of the rest.
+fn blank_out(text: &mut String, end: usize) {
+    let end = text.floor_char_boundary(end);
+    let blank: String = text[..end].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    text.replace_range(..end, &blank);
+}

@@ -1,0 +1,54 @@
+use crate::support::{ENDLESS, Served};
+use serde_json::json;
+use std::io::Read;
+
+#[test]
+fn time_and_size_are_limited() {
+    let served = Served::start(&["--timeout=2s", "--max-body=2K"]);
+    let endless = format!("p(1). {ENDLESS}");
+    assert_eq!(served.post("/v1/run", json!({ "source": endless })).refusal(), (504, "E402".into()));
+    let hurried = served.post("/v1/query", json!({"source": ENDLESS, "timeout_ms": 10})).json();
+    assert_eq!(hurried["error"]["message"], "the time limit of 10ms was reached");
+    assert_eq!(served.post("/v1/run", json!({"source": " ".repeat(3000)})).refusal(), (413, "E614".into()));
+    assert_eq!(served.run("")["commit"], 0);
+}
+
+#[test]
+fn memory_is_limited_and_the_server_goes_on() {
+    let served = Served::start(&["--max-memory=200M"]);
+    let runaway = json!({"source": "?- A in 1..9000, B in 1..9000, C in 1..9000."});
+    assert_eq!(served.post("/v1/query", runaway).refusal(), (507, "E401".into()));
+    assert_eq!(served.rows("?- X = 1."), json!([[1]]));
+}
+
+#[test]
+fn long_work_holds_up_no_reader_and_ends_with_its_connection() {
+    let served = Served::start(&["--max-requests=2"]);
+    served.run("p(1).");
+    let writer = served.open("POST /v1/run", &json!({"source": format!("p(2). {ENDLESS}")}).to_string());
+    let ask = || served.open("POST /v1/query", &json!({ "source": ENDLESS }).to_string());
+    let first = ask();
+    served.await_metric("sorites_running_changes 1");
+    served.await_metric("sorites_running_questions 1");
+    assert_eq!(served.rows("?- p(X). why p(1)."), json!([[1]]));
+    assert_eq!(served.rows("begin. p(5). ?- p(X). rollback."), json!([[1], [5]]));
+
+    let second = ask();
+    served.await_metric("sorites_running_questions 2");
+    let refused = served.post("/v1/query", json!({ "source": ENDLESS }));
+    assert_eq!(refused.refusal(), (503, "E615".into()));
+    assert_eq!(refused.headers["retry-after"], "1");
+
+    drop((writer, first, second));
+    served.await_metric("sorites_running_questions 0");
+    served.await_metric("sorites_running_changes 0");
+    assert_eq!(served.rows("?- p(X)."), json!([[1]]));
+}
+
+#[test]
+fn a_connection_too_many_is_closed() {
+    let served = Served::start(&["--max-connections=1"]);
+    let mut first = served.open("GET /healthz", "");
+    first.read_exact(&mut [0]).unwrap();
+    assert!(served.try_send("/healthz", &[], None).is_none());
+}
