@@ -72,7 +72,7 @@ fn no_statement_reaches_the_servers_files() {
     served.run("p(1).");
     let client = json!({"folder": served.folder.path(), "takes_exports": true});
     for path in ["own.csv".into(), "*.csv".into(), served.path("own.csv"), served.path("own.kb")] {
-        for source in ["import table t from $path.", "include $path."] {
+        for source in ["import table t from $path with format: csv.", "include $path."] {
             let request = json!({"source": source, "params": {"path": path}, "client": client});
             assert_eq!(served.post("/v1/run", request).refusal(), (400, "E501".into()));
         }

@@ -7,8 +7,9 @@ use serde_json::to_string as json;
 use std::collections::VecDeque;
 use std::io::{self, Write};
 
-/// About how many bytes make a chunk, and how many values are written between two looks at that.
+/// About how many bytes make a chunk.
 const CHUNK: usize = 1 << 16;
+/// At most so many values are written between two looks at that, and fewer while they are long.
 const STEP: usize = 256;
 
 pub enum Piece {
@@ -40,13 +41,14 @@ impl Chunks {
     }
 
     fn fill(&mut self) -> io::Result<Vec<u8>> {
-        let mut chunk = Vec::with_capacity(256);
+        let (mut chunk, mut step) = (Vec::with_capacity(256), 1);
         while let Some(piece) = self.pieces.front().filter(|_| chunk.len() < CHUNK) {
             match piece {
                 Piece::Text(text) => chunk.extend(text),
                 Piece::Rows(answers) => {
                     let rows = answers.for_writing();
-                    let end = answers.len().min(self.written + STEP.div_ceil(rows.arity.max(1)));
+                    let end = answers.len().min(self.written + step);
+                    step = (2 * step).min(STEP.div_ceil(rows.arity.max(1)));
                     files::append_json_rows(
                         &mut chunk,
                         rows,
