@@ -43,12 +43,12 @@ pub fn run() {
     });
 }
 
-/// Moves a user to another group, and gives them a key that has never been seen before.
+/// Moves a user to another group, and gives them a long key that has never been seen before.
 fn write(served: &Served, n: u64) {
     let source =
         "retract member($user, _). member($user, $group). retract session($user, _). session($user, $key).";
     let params =
-        json!({"user": n % WATCHERS, "group": n * 7919 % u64::from(GROUPS), "key": format!("{n:0>200}")});
+        json!({"user": n % WATCHERS, "group": n * 7919 % u64::from(GROUPS), "key": format!("{n:0>4000}")});
     served.post("/v1/run", &json!({"source": source, "params": params}).to_string());
 }
 

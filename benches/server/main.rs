@@ -1,6 +1,6 @@
 //! The server under load from wrk on loopback, beside a bare axum handler and PostgreSQL.
 //!
-//! `cargo bench --bench server [-- points permissions writes crowd]`. `SECONDS` is the length of each load,
+//! `cargo bench --bench server [-- points permissions writes crowd]`. `LOAD_SECONDS` is the length of each load,
 //! and `CROWD_SECONDS` that of the last.
 
 mod crowd;

@@ -18,7 +18,7 @@ end
 "#;
 
 pub fn rate(url: &str, path: &str, bodies: &[String], connections: usize) -> f64 {
-    figure(&report(url, path, bodies, connections, crate::seconds("SECONDS", 5)), "Requests/sec:")
+    figure(&report(url, path, bodies, connections, crate::seconds("LOAD_SECONDS", 5)), "Requests/sec:")
         .parse()
         .unwrap()
 }

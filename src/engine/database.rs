@@ -116,7 +116,7 @@ impl Database {
         for predicate in demanded {
             if let Some(patience) = self.cache.note_demand(predicate, spent, job)? {
                 // What was asked for stands, whatever stops this.
-                let _ = job.within(patience, |job| self.facts(predicate, job));
+                let _ = job.speculate(patience, |job| self.facts(predicate, job));
             }
         }
         Ok(())

@@ -11,9 +11,12 @@ static DEFAULT_LIMIT: LazyLock<u64> = LazyLock::new(|| {
     system.cgroup_limits().map_or(machine, |group| group.total_memory.min(machine)) / 2
 });
 
-pub(super) fn check(extra: u64, limit: Option<u64>) -> Result<()> {
-    let held = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64);
-    let needed = held.saturating_add(extra);
+/// The bytes that the process has in memory.
+pub fn held() -> u64 {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+}
+
+pub(super) fn check(needed: u64, limit: Option<u64>) -> Result<()> {
     let limit = match limit {
         Some(limit) => limit,
         None if needed <= ALWAYS_AFFORDABLE => return Ok(()),

@@ -4,6 +4,7 @@ mod memory;
 mod monitor;
 mod workers;
 
+pub use memory::held as memory_held;
 pub use monitor::{Activity, Monitor, RuleProfile};
 pub use workers::Workers;
 
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 /// Reading the process's size is a system call, so it is done at most this often.
 const MEMORY_POLL_MICROS: u64 = 1_000;
+const LEAST_TO_SPECULATE_WITH: u64 = 128 << 20;
 
 /// Bounds on one statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +81,8 @@ pub struct Job<'a> {
     next_memory_poll: AtomicU64,
     /// When, in microseconds from the start, an attempt is given up.
     patience: AtomicU64,
+    /// The size of the process, in bytes, at which an attempt is given up.
+    ceiling: u64,
 }
 
 impl<'a> Job<'a> {
@@ -89,6 +93,7 @@ impl<'a> Job<'a> {
             started: Instant::now(),
             next_memory_poll: MEMORY_POLL_MICROS.into(),
             patience: u64::MAX.into(),
+            ceiling: u64::MAX,
         }
     }
 
@@ -144,6 +149,13 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Like [`within`](Self::within), for work that nobody has asked for: it may take only a share of memory.
+    pub fn speculate<T>(&self, patience: Duration, attempt: impl FnOnce(&Job) -> Result<T>) -> Result<Option<T>> {
+        let held = memory::held();
+        let ceiling = held + LEAST_TO_SPECULATE_WITH.max(held / 2);
+        self.within(patience, |job| attempt(&Job { ceiling, ..job.with_patience(job.patience.load(Relaxed)) }))
+    }
+
     /// Does work of lasting use, which does not count against an attempt's patience.
     pub fn invest<T>(&self, work: impl FnOnce(&Job) -> T) -> T {
         let started = Instant::now();
@@ -162,7 +174,8 @@ impl<'a> Job<'a> {
         if bytes > 0 && bytes < 1 << 20 {
             return Ok(());
         }
-        memory::check(bytes as u64, self.limits().max_memory)
+        let needed = memory::held().saturating_add(bytes as u64);
+        if needed > self.ceiling { Err(given_up()) } else { memory::check(needed, self.limits().max_memory) }
     }
 
     /// Runs `task` on each item, on all threads, and keeps the order. The first failure in that order wins.
