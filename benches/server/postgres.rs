@@ -37,7 +37,8 @@ impl Postgres {
     /// Runs a pgbench script as a prepared statement.
     pub fn rate(&self, script: &str, connections: usize) -> f64 {
         std::fs::write(self.folder().join("load.sql"), script).unwrap();
-        let (clients, time) = (format!("-c{connections}"), format!("-T{}", crate::seconds("LOAD_SECONDS", 5)));
+        let (clients, time) =
+            (format!("-c{connections}"), format!("-T{}", crate::seconds("LOAD_SECONDS", 5)));
         let report = self.call("pgbench", &["-n", "-M", "prepared", "-f", "load.sql", &clients, &time]);
         crate::wrk::figure(&report, "tps =").parse().unwrap()
     }

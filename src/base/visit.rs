@@ -1,7 +1,7 @@
 //! One request of a client. Whatever outlasts it, an open transaction or a watch, is kept by the client and
 //! run again, so that nobody can hold the writer by going quiet.
 
-use super::outcome::{Listener, Outcome};
+use super::outcome::{Listener, Outcome, Reply};
 use super::run::{Entry, Work};
 use super::writer::{Turn, Writer};
 use super::{Kb, Script};
@@ -60,7 +60,7 @@ impl Visit {
         let mut work = Work::new((*start).clone());
         for (&number, watch) in &self.watches {
             let resumed = Work { watches: work.watches.clone().going_on_at(number), ..work.clone() };
-            match resumed.run(watch, &kb.context, &mut Replay(Some(listener))) {
+            match resumed.run(watch, &kb.context, &mut Replay { listener, tells_watches: true }) {
                 Ok((resumed, _)) => work.watches = resumed.watches,
                 Err(error) if error.code().is_interruption() => return Err(error),
                 Err(error) => {
@@ -69,7 +69,9 @@ impl Visit {
             }
         }
         for entry in &self.earlier {
-            (work, _) = work.run(entry, &kb.context, &mut Replay(None)).map_err(outdated)?;
+            (work, _) = work
+                .run(entry, &kb.context, &mut Replay { listener, tells_watches: false })
+                .map_err(outdated)?;
         }
         (work, _) = work.run(&self.entry, &kb.context, listener)?;
         work.require_closed(if self.may_stay_open { usize::MAX } else { 0 })?;
@@ -107,18 +109,22 @@ fn outdated(error: Error) -> Error {
     error.with_help("this is an earlier part of the open transaction, which others' commits have overtaken: `rollback.` gives it up")
 }
 
-/// Of what has been told before, it passes on only the rows of watches.
-struct Replay<'a>(Option<&'a mut dyn Listener>);
+/// Runs again what has been told before.
+struct Replay<'a> {
+    listener: &'a mut dyn Listener,
+    tells_watches: bool,
+}
 
 impl Listener for Replay<'_> {
     fn receive(&mut self, outcome: Outcome) -> Result<()> {
-        match (&mut self.0, &outcome) {
-            (Some(listener), Outcome::Watched { .. }) => listener.receive(outcome),
-            _ => Ok(()),
-        }
+        if matches!(outcome, Outcome::Watched { .. }) { self.listener.receive(outcome) } else { Ok(()) }
     }
 
     fn wants_results(&self) -> bool {
-        self.0.is_some()
+        self.tells_watches
+    }
+
+    fn ask(&mut self, question: &str, choices: &[String]) -> Result<Option<Reply>> {
+        self.listener.ask(question, choices)
     }
 }

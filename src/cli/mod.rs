@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 /// Does what the process's arguments say.
 pub fn main() -> ExitCode {
+    let _ = crate::job::memory::RELEASE.set(|| mimalloc::collect(true));
     let Arguments { command, files, common } = Arguments::parse();
     if command.is_some() && !files.is_empty() {
         wrong_call("files go after the command");

@@ -1,10 +1,9 @@
 //! What one statement may use and how it reports: limits, cancellation, threads, progress.
 
-mod memory;
+pub mod memory;
 mod monitor;
 mod workers;
 
-pub use memory::held as memory_held;
 pub use monitor::{Activity, Monitor, RuleProfile};
 pub use workers::Workers;
 
@@ -150,10 +149,16 @@ impl<'a> Job<'a> {
     }
 
     /// Like [`within`](Self::within), for work that nobody has asked for: it may take only a share of memory.
-    pub fn speculate<T>(&self, patience: Duration, attempt: impl FnOnce(&Job) -> Result<T>) -> Result<Option<T>> {
+    pub fn speculate<T>(
+        &self,
+        patience: Duration,
+        attempt: impl FnOnce(&Job) -> Result<T>,
+    ) -> Result<Option<T>> {
         let held = memory::held();
         let ceiling = held + LEAST_TO_SPECULATE_WITH.max(held / 2);
-        self.within(patience, |job| attempt(&Job { ceiling, ..job.with_patience(job.patience.load(Relaxed)) }))
+        self.within(patience, |job| {
+            attempt(&Job { ceiling, ..job.with_patience(job.patience.load(Relaxed)) })
+        })
     }
 
     /// Does work of lasting use, which does not count against an attempt's patience.
@@ -174,8 +179,11 @@ impl<'a> Job<'a> {
         if bytes > 0 && bytes < 1 << 20 {
             return Ok(());
         }
-        let needed = memory::held().saturating_add(bytes as u64);
-        if needed > self.ceiling { Err(given_up()) } else { memory::check(needed, self.limits().max_memory) }
+        let (held, extra) = (memory::held(), bytes as u64);
+        if held.saturating_add(extra) > self.ceiling {
+            return Err(given_up());
+        }
+        memory::check(held, extra, self.limits().max_memory)
     }
 
     /// Runs `task` on each item, on all threads, and keeps the order. The first failure in that order wins.

@@ -63,7 +63,7 @@ pub fn describe(app: &App) -> Result<String, fmt::Error> {
         metrics.dropped_watches.clone(),
     );
     let facts = state.database.all_stated().map(|(_, facts)| facts.len()).sum();
-    let memory = crate::job::memory_held() as usize;
+    let memory = crate::job::memory::held() as usize;
     for (name, help, value) in [
         ("commit", "The number of the latest commit", state.commit as usize),
         ("facts", "Stated facts", facts),

@@ -121,12 +121,16 @@ async fn stop_after(stop: impl Future<Output = ()>, handle: Handle<SocketAddr>, 
     app.reads.close();
 }
 
-/// Commits do this too, but a server may get none.
+/// Gives back the memory that requests have left behind, as no commit and no allocation may come to do it.
 async fn tidy(kb: Kb) {
     loop {
         tokio::time::sleep(Duration::from_millis(500)).await;
         let kb = kb.clone();
-        let _ = tokio::task::spawn_blocking(move || kb.tidy()).await;
+        let _ = tokio::task::spawn_blocking(move || {
+            kb.tidy();
+            crate::job::memory::release();
+        })
+        .await;
     }
 }
 

@@ -1,9 +1,9 @@
 //! Outcomes as the body of a reply: one object, or one line for each.
 
-use super::wire::{Cells, Done, Event, LINES, OpenTransaction, Problem, Prose, status_of};
+use super::wire::{Cells, Dialogue, Done, Event, LINES, OpenTransaction, Problem, Prose, status_of};
 use crate::base::visit::Visited;
-use crate::base::{Change, Chunks, Listener, Outcome, Piece};
-use crate::error::{Error, Result};
+use crate::base::{self, Change, Chunks, Listener, Outcome, Piece};
+use crate::error::{Code, Error, Result};
 use axum::body::Body;
 use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
@@ -24,6 +24,10 @@ pub struct Reply {
     pub prose: Prose,
     pub max_rows: Option<usize>,
     pub exports: Vec<(PathBuf, Arc<Vec<u8>>)>,
+    /// The replies that have not been used yet.
+    pub dialogue: Option<Dialogue>,
+    /// The question that the statements stopped at.
+    question: Option<Event>,
     pieces: Vec<Piece>,
     notices: Vec<String>,
     changes: Vec<String>,
@@ -38,8 +42,10 @@ impl Reply {
     }
 
     pub fn finish(mut self, end: Result<Visited>) -> Result<Response> {
-        let status = end.as_ref().map_or_else(|error| status_of(error.code()), |_| StatusCode::OK);
+        let failure = end.as_ref().err().filter(|_| self.question.is_none());
+        let status = failure.map_or(StatusCode::OK, |error| status_of(error.code()));
         match end {
+            Err(_) if let Some(question) = self.question.take() => self.line(&question),
             Err(error) if self.in_lines => self.line(&Event::Error(Problem::from(&error))),
             Ok(visited) if self.in_lines => self.last_lines(visited),
             end => self.close_object(end?.commit),
@@ -127,6 +133,17 @@ impl Reply {
 impl Listener for Reply {
     fn receive(&mut self, outcome: Outcome) -> Result<()> {
         self.take(outcome).map_err(super::failed)
+    }
+
+    /// Nothing waits for a person. The client asks, and sends the request again with the reply.
+    fn ask(&mut self, question: &str, choices: &[String]) -> Result<Option<base::Reply>> {
+        let Some(dialogue) = self.dialogue.as_mut().filter(|_| self.in_lines) else { return Ok(None) };
+        let Some(at) = dialogue.iter().position(|(asked, _)| asked == question) else {
+            self.question = Some(Event::Question { text: question.into(), choices: choices.into() });
+            return Err(Error::new(Code::Cancelled, "a question is open"));
+        };
+        let is_offered = |reply: &_| !matches!(reply, &base::Reply::Choice(at) if at >= choices.len());
+        Ok(dialogue.remove(at).1.filter(is_offered))
     }
 }
 

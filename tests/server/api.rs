@@ -1,6 +1,8 @@
 use crate::support::{Served, sorites};
 use serde_json::json;
 
+const SCHEMATHESIS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/server/schemathesis.toml");
+
 #[test]
 fn results_are_those_of_the_command_line() {
     let source =
@@ -139,4 +141,14 @@ fn the_manual_lists_every_path_of_the_document() {
     assert_eq!(paths.len(), 8);
     assert!(paths.keys().all(|path| include_str!("../../docs/server.md").contains(path)));
     assert_eq!(served.send("/healthz", &[], None).json(), json!({"status": "ok"}));
+}
+
+#[test]
+#[ignore = "needs schemathesis"]
+fn the_api_keeps_to_its_document() {
+    let served = Served::with_files(&[("tokens", "secret")], &["--token-file=tokens"]);
+    let mut check = std::process::Command::new("st");
+    check.current_dir(served.folder.path()).args(["--config-file", SCHEMATHESIS, "run"]);
+    let output = check.arg(format!("{}/openapi.json", served.url)).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
 }

@@ -7,8 +7,8 @@ fn time_and_size_are_limited() {
     let served = Served::start(&["--timeout=2s", "--max-body=2K"]);
     let endless = format!("p(1). {ENDLESS}");
     assert_eq!(served.post("/v1/run", json!({ "source": endless })).refusal(), (504, "E402".into()));
-    let hurried = served.post("/v1/query", json!({"source": ENDLESS, "timeout_ms": 10})).json();
-    assert_eq!(hurried["error"]["message"], "the time limit of 10ms was reached");
+    let hurried = served.post("/v1/query", json!({"source": ENDLESS, "timeout_ms": 100})).json();
+    assert_eq!(hurried["error"]["message"], "the time limit of 100ms was reached");
     assert_eq!(served.post("/v1/run", json!({"source": " ".repeat(3000)})).refusal(), (413, "E614".into()));
     assert_eq!(served.run("")["commit"], 0);
 }
@@ -18,7 +18,8 @@ fn memory_is_limited_and_the_server_goes_on() {
     let served = Served::start(&["--max-memory=200M"]);
     let runaway = json!({"source": "?- A in 1..9000, B in 1..9000, C in 1..9000."});
     assert_eq!(served.post("/v1/query", runaway).refusal(), (507, "E401".into()));
-    assert_eq!(served.rows("?- X = 1."), json!([[1]]));
+    let count = "?- N = count { A in 1..100000, A mod 2 = 0 }.";
+    assert_eq!(served.rows(count), json!([[50_000]]));
 }
 
 #[test]

@@ -87,7 +87,7 @@ pub trait Listener {
 }
 
 /// What the user says to a [question](Listener::ask).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reply {
     /// The position of one of the question's choices.
     Choice(usize),

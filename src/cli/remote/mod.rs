@@ -10,36 +10,42 @@ pub use link::Link;
 
 use super::arguments::Common;
 use super::render::{Console, Format};
-use crate::base::{Change, Listener, Outcome, RelationSummary, Script};
+use crate::base::{Change, Listener, Outcome, RelationSummary, Reply, Script};
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::job::Cancel;
 use crate::program::{Catalog, Column};
-use crate::server::wire::{Checked, Client, Done, Event, Prose, Request};
+use crate::server::wire::{Checked, Client, Dialogue, Done, Event, Prose, Request};
 use crate::syntax::{self, ast::StatementKind};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use link::garbled;
 use results::Line;
 use std::collections::BTreeSet;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::PathBuf;
 use watches::Watches;
 
 pub struct Remote {
     link: Link,
-    timeout_ms: Option<u64>,
+    timeout_ms: Option<u32>,
     /// The entries of the open transaction, the first of them from its `begin.` on.
     open: Vec<Request>,
     depth: usize,
+    /// What those entries have asked, and been told.
+    dialogue: Dialogue,
     watches: Watches,
 }
 
 impl Remote {
     pub fn new(url: &str, common: &Common, cancel: Cancel) -> Remote {
-        let timeout_ms = common.timeout.map(|timeout| timeout.as_millis().try_into().unwrap_or(u64::MAX));
+        let timeout_ms = common
+            .timeout
+            .map(|timeout| timeout.as_millis().try_into().unwrap_or(u32::MAX).max(Request::LEAST_TIMEOUT_MS));
         Remote {
             link: Link::new(url, cancel),
             timeout_ms,
             open: Vec::new(),
             depth: 0,
+            dialogue: Vec::new(),
             watches: Watches::default(),
         }
     }
@@ -65,8 +71,23 @@ impl Remote {
         let (earlier, watches) = (self.open.clone(), self.watches.statements());
         let client = Some(Client { prose, may_stay_open, earlier, watches, ..own }.into());
         let mut request = Request { client, timeout_ms: self.timeout_ms, ..entry };
-        let reply = self.link.post("/v1/run", &request)?;
-        let done = self.tell(&reply, &exports, console)?;
+        let (mut dialogue, mut told) = (if self.depth > 0 { self.dialogue.clone() } else { Vec::new() }, 0);
+        let mut watches = self.watches.clone();
+        let done = loop {
+            request
+                .client
+                .iter_mut()
+                .for_each(|client| client.dialogue = console.asks.then(|| dialogue.clone()));
+            // Up to its last question, a reply repeats the one before it.
+            let reply = self.link.post("/v1/run", &request)?;
+            let lines: Vec<_> = reply.lines().collect();
+            let new = &lines[std::mem::replace(&mut told, lines.len().saturating_sub(1)).min(told)..];
+            match self.tell(new, &mut watches, &exports, console)? {
+                Break(done) => break done,
+                Continue(exchange) => dialogue.push(exchange),
+            }
+        };
+        (self.watches, self.dialogue) = (watches, dialogue);
         request.client.iter_mut().for_each(|client| (client.earlier, client.watches) = Default::default());
         self.open.push(request);
         self.depth = done.open.map_or(0, |open| open.depth);
@@ -108,9 +129,15 @@ impl Remote {
         Ok(catalog)
     }
 
-    fn tell(&mut self, reply: &str, exports: &BTreeSet<PathBuf>, console: &mut Console) -> Result<Done> {
-        let mut watches = self.watches.clone();
-        for text in reply.lines() {
+    /// Ends with the request, or goes on with a question and its reply.
+    fn tell(
+        &self,
+        lines: &[&str],
+        watches: &mut Watches,
+        exports: &BTreeSet<PathBuf>,
+        console: &mut Console,
+    ) -> Result<ControlFlow<Done, (String, Option<Reply>)>> {
+        for text in lines {
             match results::read(text, console.format)? {
                 Line::Verbatim => console.receive_line(text)?,
                 Line::Result(result) => {
@@ -129,8 +156,13 @@ impl Remote {
                 Line::Event(Event::Error(problem)) => return Err(problem.into()),
                 Line::Event(Event::Done(done)) => {
                     let held_back = watches.keep(&done.watches, done.open.is_some());
-                    self.watches = watches;
-                    return held_back.into_iter().try_for_each(|news| console.receive(news)).map(|()| done);
+                    return held_back
+                        .into_iter()
+                        .try_for_each(|news| console.receive(news))
+                        .map(|()| Break(done));
+                }
+                Line::Event(Event::Question { text, choices }) => {
+                    return console.ask(&text, &choices).map(|reply| Continue((text, reply)));
                 }
             }
         }

@@ -62,13 +62,16 @@ async fn answer(app: &App, access: Access, mut reply: Reply, body: Body) -> Resu
     let (bytes, _room) = app.bodies.read(body).await?;
     let is_small = bytes.len() <= SMALL;
     let mut request = beside(is_small, move || Request::parse(&bytes)).await?;
-    reply.max_rows = request.max_rows;
+    reply.max_rows = request.max_rows.map(|rows| rows as usize);
     if is_small && let Some((answers, commit)) = app.quick.answer(&request) {
         reply.receive(Outcome::Answers(answers))?;
         return reply.finish(Ok(Visited { commit, open: None, watches: Default::default() }));
     }
-    reply.prose = request.client.as_ref().map(|client| client.prose).unwrap_or_default();
-    let (hash, limit) = (app.quick.hash(&request), request.timeout_ms.map(Duration::from_millis));
+    if let Some(client) = &mut request.client {
+        (reply.prose, reply.dialogue) = (client.prose, client.dialogue.take());
+    }
+    let (hash, limit) =
+        (app.quick.hash(&request), request.timeout_ms.map(|ms| Duration::from_millis(ms.into())));
     let open = move || Ok((request.kept()?, request.into_script()?));
     let (kept, (script, files)) = beside(is_small, open).await?;
     // Boxed, so that the quick way has a small future.

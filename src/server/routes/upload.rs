@@ -34,7 +34,7 @@ const EXTENSIONS: [(&str, &str); 4] =
         ("layout" = Option<String>, Query, pattern = "^(table|facts|json)$", description = "`table` by default"),
     ),
     request_body(description = "A data file", content(
-        (String = "text/csv", example = "name,age\nann,31\n"), (String = "text/tab-separated-values"),
+        ("text/csv", example = "name,age\nann,31\n"), ("text/tab-separated-values"),
         ("application/octet-stream"),
     )),
     responses((

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 const REGIONS: [Region; 3] = [Region::Core, Region::Boundary, Region::Outside];
 
-/// A line between the results of a reply in `application/x-ndjson`. The last is `done` or `error`.
+/// A line between the results of a reply in `application/x-ndjson`. The last is `done`, `error` or `question`.
 #[derive(Deserialize, Serialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Event {
@@ -25,6 +25,11 @@ pub enum Event {
     File {
         path: String,
         base64: String,
+    },
+    /// What a statement asks of a client that has a `dialogue`. Nothing was kept.
+    Question {
+        text: String,
+        choices: Vec<String>,
     },
     Done(Done),
     Error(Problem),

@@ -6,7 +6,7 @@ mod request;
 
 pub use event::{Cells, Done, Event, OpenTransaction, raw};
 pub use problem::{Checked, Problem, Refusal, status_of};
-pub use request::{Client, File, Prose, Request};
+pub use request::{Client, Dialogue, File, Prose, Request};
 
 /// The media type of a reply that has a line for each outcome.
 pub const LINES: &str = "application/x-ndjson";

@@ -1,7 +1,7 @@
 //! The body of `/v1/run`, `/v1/query` and `/v1/check`.
 
-use crate::base::Script;
 use crate::base::visit::Kept;
+use crate::base::{Reply, Script};
 use crate::error::{Code, Error, Result};
 use crate::files::{Attached, read_json_value};
 use crate::value::Value;
@@ -30,9 +30,11 @@ pub struct Request {
     /// What `import` and `include` can read, by path.
     pub files: Option<BTreeMap<String, File>>,
     /// Cuts each answer to its first rows. One that was cut has a `total`.
-    pub max_rows: Option<usize>,
+    #[schema(maximum = 4_294_967_295_u32, format = Int64)]
+    pub max_rows: Option<u32>,
     /// A shorter time limit than the server's, in milliseconds.
-    pub timeout_ms: Option<u64>,
+    #[schema(minimum = 100, maximum = 4_294_967_295_u32, format = Int64)]
+    pub timeout_ms: Option<u32>,
     pub client: Option<Box<Client>>,
 }
 
@@ -52,6 +54,7 @@ pub struct Client {
     pub is_file: bool,
     /// What messages call the text, and the number of its first line.
     pub title: Option<String>,
+    #[schema(maximum = 4_294_967_295_u32, format = Int64)]
     pub first_line: Option<u32>,
     /// Where relative paths start. Files own their facts under their path from the store's folder.
     pub folder: String,
@@ -68,7 +71,12 @@ pub struct Client {
     /// The `watch` statements in force, by number. Each gives all its rows first.
     #[schema(value_type = Vec<Vec<serde_json::Value>>)]
     pub watches: Vec<(usize, String)>,
+    /// If someone is there to be asked: the questions so far, with their replies. A new one ends the request.
+    #[schema(value_type = Option<Vec<Vec<serde_json::Value>>>)]
+    pub dialogue: Option<Dialogue>,
 }
+
+pub type Dialogue = Vec<(String, Option<Reply>)>;
 
 /// The `text` that proofs and reports come with.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, ToSchema)]
@@ -81,6 +89,9 @@ pub enum Prose {
 }
 
 impl Request {
+    /// Less would mostly measure how busy the machine is.
+    pub const LEAST_TIMEOUT_MS: u32 = 100;
+
     pub fn parse(body: &[u8]) -> Result<Request> {
         let refuse = |cause: String| {
             Error::new(Code::BadRequest, format!("the body is not a request: {cause}"))
@@ -90,7 +101,13 @@ impl Request {
         if !body.trim_ascii_start().starts_with(b"{") {
             return Err(refuse("it is no JSON object".into()));
         }
-        serde_json::from_slice(body).map_err(|error| refuse(error.to_string()))
+        let request: Request = serde_json::from_slice(body).map_err(|error| refuse(error.to_string()))?;
+        match request.timeout_ms {
+            Some(..Request::LEAST_TIMEOUT_MS) => {
+                Err(refuse(format!("`timeout_ms` is below {}", Request::LEAST_TIMEOUT_MS)))
+            }
+            _ => Ok(request),
+        }
     }
 
     /// Whether nothing but its source and its parameters bears on what it does.
