@@ -6,7 +6,7 @@ use crate::error::{Code, Error, Result};
 use crate::files::{Attached, read_json_value};
 use crate::value::Value;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -34,6 +34,7 @@ pub struct Request {
     pub max_rows: Option<u32>,
     /// A shorter time limit than the server's, in milliseconds.
     #[schema(minimum = 100, maximum = 4_294_967_295_u32, format = Int64)]
+    #[serde(default, deserialize_with = "timeout")]
     pub timeout_ms: Option<u32>,
     pub client: Option<Box<Client>>,
 }
@@ -101,13 +102,7 @@ impl Request {
         if !body.trim_ascii_start().starts_with(b"{") {
             return Err(refuse("it is no JSON object".into()));
         }
-        let request: Request = serde_json::from_slice(body).map_err(|error| refuse(error.to_string()))?;
-        match request.timeout_ms {
-            Some(..Request::LEAST_TIMEOUT_MS) => {
-                Err(refuse(format!("`timeout_ms` is below {}", Request::LEAST_TIMEOUT_MS)))
-            }
-            _ => Ok(request),
-        }
+        serde_json::from_slice(body).map_err(|error| refuse(error.to_string()))
     }
 
     /// Whether nothing but its source and its parameters bears on what it does.
@@ -162,6 +157,14 @@ impl Request {
             script.starting_on_line(client.first_line.unwrap_or(1).max(1) as usize).append(self.append);
         let parameters = self.parameters()?.into_iter().map(|(name, value)| (name.into(), value)).collect();
         Ok((Script { parameters, ..script }.confined_to(Arc::clone(&files)), files))
+    }
+}
+
+fn timeout<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u32>, D::Error> {
+    const LEAST: u32 = Request::LEAST_TIMEOUT_MS;
+    match Option::deserialize(input)? {
+        Some(..LEAST) => Err(de::Error::custom(format!("`timeout_ms` is below {LEAST}"))),
+        timeout => Ok(timeout),
     }
 }
 
