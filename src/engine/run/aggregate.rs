@@ -83,7 +83,8 @@ impl<'a, S: Sink> Machine<'a, S> {
     #[inline(never)]
     pub(super) fn gather(&mut self, gather: &Gather) -> Flow {
         let (dictionary, job) = (self.context.dictionary, self.context.job);
-        let work = if let Gather::Shared { set, .. } = gather { self.filter(set) } else { 0 };
+        let (shared, work) =
+            if let Gather::Shared { set, .. } = gather { self.count_shared(set) } else { (0, 0) };
         let Some(tally) = self.aggregates.open.last_mut() else { return Continue(()) };
         match gather {
             Gather::Value { value, times } => {
@@ -103,8 +104,8 @@ impl<'a, S: Sink> Machine<'a, S> {
                 self.spend(self.cursors[cursor].len())
             }
             Gather::Shared { value, .. } => {
-                if !self.filtered.is_empty() {
-                    tally.add(self.registers[*value], self.filtered.len() as u64, dictionary);
+                if shared > 0 {
+                    tally.add(self.registers[*value], shared as u64, dictionary);
                 }
                 self.spend(work)
             }

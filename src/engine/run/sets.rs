@@ -55,8 +55,19 @@ impl<S: Sink> Machine<'_, S> {
         self.spend(work)
     }
 
+    /// How many ids a set without exceptions has, and the work that it took.
+    pub(super) fn count_shared(&mut self, set: &SetOf) -> (usize, usize) {
+        if let [a, b] = *set.present
+            && let (View::Bits(a), View::Bits(b)) = (self.cursors[a], self.cursors[b])
+        {
+            return (a.count_shared(b), a.len() / 16);
+        }
+        let work = self.filter(set);
+        (self.filtered.len(), work)
+    }
+
     #[inline(never)]
-    pub(super) fn filter(&mut self, set: &SetOf) -> usize {
+    fn filter(&mut self, set: &SetOf) -> usize {
         let Machine { filtered, cursors, registers, sieve, .. } = self;
         let Some(&smallest) = set.present.iter().min_by_key(|&&cursor| cursors[cursor].len()) else {
             return 0;

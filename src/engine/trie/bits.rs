@@ -116,6 +116,12 @@ impl Bits {
         (len > 32 && len >= 2 * words) || (len > 4096 && 4 * len >= words)
     }
 
+    /// How many ids both have.
+    pub fn count_shared(&self, other: &Bits) -> usize {
+        let words = self.span.range().zip(&self.span.words);
+        words.map(|(at, word)| (word & other.span.word(at)).count_ones() as usize).sum()
+    }
+
     pub(super) fn from_sorted(ids: &[Id]) -> Bits {
         let mut bits = Bits { span: Span::default(), len: 0 };
         bits.insert_sorted(ids);
