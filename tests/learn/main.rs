@@ -1,9 +1,12 @@
 //! Learning from tables.
 
 mod analysis;
+mod evidence;
+mod fuzzy;
 mod models;
 mod papers;
 mod properties;
+mod talkmine;
 
 use sorites::{Error, Kb, ModelReport, Outcome};
 

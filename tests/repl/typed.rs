@@ -149,3 +149,17 @@ fn a_file_that_fails_to_load_leaves_the_prompt_open() {
     let mut terminal = Terminal::of(crate::sorites(folder.path(), &["--memory", "missing.kb", "good.kb"]));
     terminal.expect("?- p(1).", "true");
 }
+
+#[test]
+fn a_category_is_built_by_answering_questions() {
+    let (mut terminal, _folder) = Terminal::in_memory();
+    terminal.enter("indexes(s, 1, chess). indexes(s, 2, chess). indexes(s, 2, go). indexes(s, 3, go).");
+    terminal.enter("learn games from interest using talkmine.");
+    terminal.see("Which keyword are you looking for?");
+    terminal.expect("chest", "did you mean chess?");
+    terminal.enter("chess");
+    terminal.see("Are you interested in go? [yes/no]");
+    terminal.expect("y", "no question is left");
+    terminal.expect("?- interest(games, go, Answer).", "yes");
+    terminal.leave(CTRL_D);
+}

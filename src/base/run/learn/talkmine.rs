@@ -105,11 +105,12 @@ impl Dialogue<'_, '_> {
                 .with_help(format!("state one that a source has: `interest({category}, KEYWORD, yes).`")));
             };
             let is_meant = |known: &Value| known.as_str() == Some(&text) || known.to_string() == text;
-            match self
-                .column("talkmine_knows(_, K), not interest($category, K, _)")?
-                .into_iter()
-                .find(is_meant)
-            {
+            let answered = self.column("interest($category, K, _)")?;
+            match self.column("talkmine_knows(_, K)")?.into_iter().find(is_meant) {
+                Some(keyword) if answered.contains(&keyword) => {
+                    self.runner
+                        .notify([format!("`interest` already has an answer for {}", Brief(&keyword))])?;
+                }
                 Some(keyword) => self.answer(keyword, "yes")?,
                 None => self.doubt(&text.into())?,
             }
