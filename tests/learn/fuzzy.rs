@@ -117,3 +117,10 @@ fn learned_rules_follow_a_slanting_border_and_the_printed_ones_agree() {
     assert_eq!(rows(&first, "?- v(K, _). "), "1 2");
     refused(&first, "learn m from t for class using fuzzy with terms: 8.", &["from 2 to 7"]);
 }
+
+#[test]
+fn a_handful_of_rows_is_enough() {
+    let kb = kb("relation t(id, x, class). t(1, 1, a). t(2, 2, a). t(3, 8, b). t(4, 9, b).");
+    assert_eq!(report(&kb, "learn m from t for class using fuzzy.").right, 4);
+    assert_eq!(report(&kb, "t(5, 20, c). t(6, 22, c). revise m.").right, 6);
+}

@@ -9,8 +9,9 @@ use std::ops::{Add, Sub};
 
 /// Holds weights back, as if each rule had met a few rows that it tells nothing about.
 pub const RIDGE: f64 = 1.0;
-/// What each premise must save, in nats.
+/// What each premise must save, in nats. A table of fewer rows has less to save, and is asked for less.
 const PREMISE_COST: f64 = 1.5;
+const ROWS_FOR_FULL_COST: f64 = 90.0;
 
 /// How fast the loss falls as a vote grows, and how fast that slows down.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +50,7 @@ impl<'a> Grower<'a> {
     pub fn grow(&self, slopes: &[Slope], effort: &Effort) -> Option<Grown> {
         let (mut premises, mut best, mut most) = (Vec::<Premise>::new(), None, 0.0);
         let mut strengths: Vec<_> = (0..slopes.len()).map(|row| (row, 1.0)).collect();
+        let cost = PREMISE_COST * (slopes.len() as f64 / ROWS_FOR_FULL_COST).min(1.0);
         while premises.len() < self.most_premises {
             let unused =
                 (0..self.partitions.len()).filter(|&at| premises.iter().all(|it| it.attribute() != at));
@@ -61,7 +63,7 @@ impl<'a> Grower<'a> {
             };
             premise.narrow(&mut strengths, self.table, self.partitions);
             premises.push(premise);
-            let profit = gain - PREMISE_COST * premises.len() as f64;
+            let profit = gain - cost * premises.len() as f64;
             if profit > most {
                 (best, most) =
                     (Some(Grown { premises: premises.clone(), strengths: strengths.clone() }), profit);
