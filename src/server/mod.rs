@@ -11,6 +11,7 @@ mod reply;
 mod routes;
 mod settings;
 pub(crate) mod wire;
+mod workbench;
 
 pub use settings::Settings;
 

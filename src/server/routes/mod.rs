@@ -8,7 +8,7 @@ mod upload;
 mod watch;
 
 use super::app::App;
-use super::gate;
+use super::{gate, workbench};
 use crate::error::{Code, Error};
 use axum::http::StatusCode;
 use axum::{Json, Router, middleware, routing::get};
@@ -32,6 +32,7 @@ pub fn router(app: &Arc<App>) -> Router {
     let refuse = |status, message| (status, malformed(message).with_help("/openapi.json lists what it has"));
     router
         .route("/openapi.json", get(async move || Json((*document).clone())))
+        .merge(workbench::routes())
         .fallback(async move || refuse(StatusCode::NOT_FOUND, "the server has no such path"))
         .method_not_allowed_fallback(async move || {
             refuse(StatusCode::METHOD_NOT_ALLOWED, "this path takes another method")

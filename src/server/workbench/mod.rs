@@ -104,7 +104,6 @@ fn file<S: Clone + Send + Sync + 'static>(name: &str, text: &'static str) -> Met
     let headers = [
         (header::CONTENT_TYPE, media_type),
         (header::CONTENT_SECURITY_POLICY, POLICY),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         // A cached script must not outlive the binary that it came with.
         (header::CACHE_CONTROL, "no-cache"),
     ];
