@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { eventually, scenario } from "./harness.js";
 
+const marked = async (bench, severity) =>
+  (await bench.page.locator(`.marked.${severity}`).allTextContents()).join("");
+
 scenario("source has colours, and a statement word is a keyword only where it acts as one", async (bench) => {
   await bench.editor.fill('test(a). % why\n@r p(X) :- q(X, "%", 1.5).\nlearn m from t for c.');
   await bench.shows("#backdrop .keyword", [":-", "learn", "from", "for"]);
@@ -14,14 +17,14 @@ scenario("source has colours, and a statement word is a keyword only where it ac
 
 scenario("a fault is marked while typing, after text that is not ASCII too", async (bench) => {
   await bench.editor.fill('parent("zoë 🙂", bob).\n?- parnet(X, Y).');
-  await bench.shows(".marked.error", ["parnet"]);
+  await eventually(() => marked(bench, "error"), "parnet(X, Y)");
   assert.match(await bench.page.locator("#problems").textContent(), /parent.*line 2.*E201/);
   await bench.editor.press("F8");
-  assert.equal(await bench.page.evaluate(() => String(getSelection())), "parnet");
+  assert.equal(await bench.page.evaluate(() => String(getSelection())), "parnet(X, Y)");
   assert.deepEqual((await bench.post("show."))[0].relations, []);
 
   await bench.editor.fill("parent(ann, bob).\nchild(X) :- parent(Unused, X).");
-  await bench.shows(".marked.warning", ["Unused"]);
+  await eventually(() => marked(bench, "warning"), "Unused");
   await bench.editor.fill("parent(ann, bob).");
   await bench.shows("#problems li", []);
 });
@@ -59,7 +62,7 @@ scenario("one statement runs alone, and its fault is marked in its place", async
   await bench.finished();
   await bench.editor.fill("q(2).\n?- q(X).");
   await bench.editor.press("Control+Shift+Enter");
-  await bench.shows(".marked.error", ["q"]);
+  await eventually(() => marked(bench, "error"), "q(X)");
   await bench.shows("#problems .link", ["line 2"]);
 });
 

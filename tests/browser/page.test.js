@@ -20,11 +20,11 @@ scenario("stored text stays text, wherever it is shown", async (bench) => {
     ".node",
     ".check",
     ".source",
-    ".report",
+    ".relations",
     ".cell",
     ".changes",
   );
-  await page.locator("tbody tr").click();
+  await page.locator(".pickable").click();
   await bench.press("Watch");
   await appearsIn(".explanation .node", "#live td");
   await page.locator("[data-name=p]").click();

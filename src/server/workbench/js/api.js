@@ -10,6 +10,8 @@ import { askForToken, token } from "./token.js";
  * @property {boolean} [unasked] The user did not ask for it, so it must not ask for a token.
  */
 
+const LINES = "application/x-ndjson";
+
 /** An answer is cut after this many rows. */
 export const MAX_ROWS = 5000;
 
@@ -63,7 +65,8 @@ async function send(path, request, manner) {
     throw lost(manner.signal);
   });
   announce(response.status === 401 ? "locked" : "online");
-  if (response.ok) return response;
+  // Lines tell their own error, after the outcomes that came before it.
+  if (response.ok || response.headers.get("Content-Type") === LINES) return response;
   const reply = await response.json().catch(() => undefined);
   if (response.status === 401 && !manner.unasked) {
     if (sent !== token || (await askForToken({ wasRefused: Boolean(sent) })))
@@ -104,7 +107,7 @@ async function* lines(response, { signal }) {
  * @returns {AsyncGenerator<Outcome>}
  */
 async function* outcomes(path, type, body, manner) {
-  const headers = { "Content-Type": type, Accept: "application/x-ndjson" };
+  const headers = { "Content-Type": type, Accept: LINES };
   for await (const line of lines(await send(path, { method: "POST", headers, body }, manner), manner)) {
     const outcome = parseJson(line);
     if (outcome.kind === "done") return;

@@ -42,7 +42,7 @@
  * @typedef {{ kind: "report", text: string, missing: Gap[] }} WhyNot
  *
  * @typedef {{ name: string, arity: number, columns: string[], facts: number, rules: number }} Relation
- * @typedef {{ kind: "report", text: string, relations: Relation[] }} Relations
+ * @typedef {{ kind: "report", relations: Relation[] }} Relations
  */
 
 /**
@@ -56,6 +56,7 @@
  * @property {number} right
  * @property {number} accuracy
  * @property {number} balanced_accuracy
+ * @property {{ model: string, share: number }} [fidelity]
  * @property {ClassScore[]} classes
  * @property {number[][]} confusion
  * @property {RuleScore[]} rules

@@ -14,12 +14,13 @@ const RULES_AT_ONCE = 25;
 const FOLDS = 5;
 
 /** @param {Model} report */
-function scores({ accuracy, balanced_accuracy, right, rows }) {
+function scores({ accuracy, balanced_accuracy, right, rows, fidelity }) {
   const figures = [
     ["Accuracy", percent(accuracy)],
     ["Balanced accuracy", percent(balanced_accuracy)],
     ["Rows right", `${grouped(right)} of ${grouped(rows)}`],
   ];
+  if (fidelity) figures.push([`Fidelity to ${fidelity.model}`, percent(fidelity.share)]);
   return el(
     "dl",
     "scores",

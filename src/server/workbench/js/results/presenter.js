@@ -1,7 +1,7 @@
 // Gives each outcome of a run its card.
 
 /** @import { Statement } from "../language/statements.js" */
-/** @import { Outcome, Problem, Result } from "../types.js" */
+/** @import { Outcome, Problem, Relation, Result } from "../types.js" */
 import { el, icon } from "../dom.js";
 import { code, prose } from "../language/highlight.js";
 import { asQuery } from "../language/statements.js";
@@ -55,8 +55,22 @@ function cardFor(result, statement) {
   if (result.kind === "proof") return titled("proof", proofGraph(result.steps), asText(result.text));
   if (result.kind === "source") return titled("source", plain(code(result.text)));
   if ("missing" in result) return titled("why-not", whyNotTree(result.missing));
-  if ("confusion" in result) return modelCard(result, statement?.keyword === "learn");
+  if ("relations" in result) return titled("relations", relationsTable(result.relations));
+
+  if (result.confusion) return modelCard(result, statement?.keyword === "learn");
   return titled("report", plain(result.text));
+}
+
+/** @param {Relation[]} relations */
+function relationsTable(relations) {
+  const rows = relations.map(({ name, arity, facts, rules, columns }) => [
+    name,
+    arity,
+    facts,
+    rules,
+    columns,
+  ]);
+  return new Table({ columns: ["Relation", "Arity", "Stated", "Rules", "Columns"], rows }).element;
 }
 
 /** @param {string[]} changes */
