@@ -1,6 +1,7 @@
 //! Data files: reading them into rows of ids, and writing rows out.
 
 mod attached;
+mod dress;
 mod export;
 mod format;
 mod import;

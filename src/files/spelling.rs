@@ -1,5 +1,6 @@
 //! How values are spelt in the cells of a text file. Import and export must agree on it.
 
+use super::dress::undress;
 use crate::value::Number;
 
 /// Stands first in a row of nothing but nulls, which would otherwise be a blank row.
@@ -36,7 +37,9 @@ pub(super) fn is_lookalike(text: &str) -> bool {
     is_missing_mark(text) || boolean(text).is_some() || is_padded_list(text) || is_number(text)
 }
 
+/// Whether it is a number in any dress and notation.
 pub(super) fn is_number(text: &str) -> bool {
+    let text = &*undress(text).1;
     plain_number(text, Codes::AreText).is_some()
         || [b'.', b','].into_iter().any(|mark| local_number(text, mark, Codes::AreText).is_some())
 }
@@ -71,7 +74,7 @@ pub(super) fn local_number(text: &str, mark: u8, codes: Codes) -> Option<Number>
     let (whole, fraction) = unsigned.split_once(char::from(mark)).unzip();
     let whole = whole.unwrap_or(unsigned);
     let mut plain = text[..text.len() - unsigned.len()].replace('\u{2212}', "-");
-    // Digits that are only set apart by spaces are more often a code than a number.
+    // Digits that are only set apart by spaces may be a code, so `undress` takes those.
     let is_gap = |c: char| c == other || matches!(c, '\u{a0}' | '\u{202f}') || c == ' ' && fraction.is_some();
     if whole.contains(is_gap) {
         for (at, group) in whole.split(is_gap).enumerate() {

@@ -5,9 +5,10 @@
 
 use super::Load;
 use super::flaw::{Flaw, counted, shown};
-use super::reading::{Read, Reading, Style};
+use super::reading::{Notation, Read, Reading, Style};
 use super::schema::Column;
 use crate::error::Code;
+use crate::files::dress::Dress;
 use crate::files::spelling::is_number;
 use crate::value::{BaseType, Id, Interner, Kind, Value};
 use std::borrow::Cow;
@@ -26,6 +27,8 @@ pub(super) struct Guess {
     pub since: Option<usize>,
     /// Whether the cells before that one, or most of the first rows, were numbers.
     pub has_numbers: bool,
+    /// Whether that cell is a number too, but one of another sort than those before it.
+    is_mixed: bool,
 }
 
 /// Reads a run of rows. Each thread has its own.
@@ -49,7 +52,7 @@ impl<'a> Cells<'a> {
     /// Whether a run of digits in `column` is sure to be the whole number that it spells.
     #[inline]
     pub fn takes_digits(&self, column: usize) -> bool {
-        self.guesses[column].reading.kind() == Kind::Number
+        matches!(self.guesses[column].reading, Reading::Number(dress, _) if dress != Dress::Percent)
     }
 
     #[inline]
@@ -110,7 +113,7 @@ impl<'a> Cells<'a> {
     fn guess_again<'c>(&mut self, at: usize, cell: &'c Cell) -> Result<Read<'c>, Flaw> {
         let (column, refuted) = (&self.columns[at], self.guesses[at].reading);
         let fitting = |reading: Reading| {
-            let allowed = reading > refuted && column.kind.is_none_or(|kind| kind == reading.kind());
+            let allowed = column.kind.is_none_or(|kind| kind == reading.kind());
             match allowed.then(|| reading.read(&cell.text, column.kind.is_some(), &self.style))?? {
                 // `NA` is no sign of numbers.
                 Read::Other(Value::Null) if column.kind.is_none() => None,
@@ -118,10 +121,11 @@ impl<'a> Cells<'a> {
             }
         };
         let (reading, read) =
-            Reading::ALL.into_iter().find_map(fitting).ok_or_else(|| misfit(column, cell))?;
+            refuted.successors(&cell.text).find_map(fitting).ok_or_else(|| misfit(column, cell))?;
         self.is_stale |= !refuted.holds_under(reading);
         let has_numbers = self.guesses[at].has_numbers || refuted.kind() == Kind::Number;
-        self.guesses[at] = Guess { reading, since: Some(self.start + cell.at), has_numbers };
+        let is_mixed = refuted.kind() == Kind::Number && !self.style.is_literal && is_number(&cell.text);
+        self.guesses[at] = Guess { reading, since: Some(self.start + cell.at), has_numbers, is_mixed };
         Ok(read)
     }
 }
@@ -130,7 +134,7 @@ fn misfit(column: &Column, cell: &Cell) -> Flaw {
     let (title, text) = (column.title(), shown(&cell.text));
     let wanted = match (column.declared, column.kind) {
         (_, Some(Kind::Number)) if is_number(&cell.text) => {
-            let cause = format!("{text} has another decimal mark than the rest of {title}");
+            let cause = format!("{text} has another decimal mark, currency or `%` than the rest of {title}");
             return Flaw::new(cell.at, cause, "write all of the column's numbers in one way");
         }
         (Some(declared), _) => format!("is declared as {declared}"),
@@ -161,21 +165,34 @@ impl Load<'_> {
         }
     }
 
-    /// Refuses numbers that could be read in two ways, and remarks on numbers that a stray cell made text.
+    /// Refuses numbers that could be read in two ways, and remarks on each column whose kind may be a surprise.
     pub(super) fn review_guesses(&mut self, expects_decimal_commas: bool) -> Result<(), Flaw> {
         let guesses = &self.schema.guesses;
-        let shows_decimal_commas = guesses.iter().any(|guess| guess.reading == Reading::LocalComma);
+        let shows_decimal_commas =
+            guesses.iter().any(|guess| matches!(guess.reading, Reading::Number(_, Notation::LocalComma)));
         let mut spoilt = Vec::new();
         for (guess, column) in guesses.iter().zip(&self.schema.columns) {
             let Some(at) = guess.since else { continue };
             let mark = match guess.reading {
-                Reading::DoubtfulPoint if shows_decimal_commas => "point",
-                Reading::DoubtfulComma if !shows_decimal_commas && !expects_decimal_commas => "comma",
-                Reading::Text if guess.has_numbers && column.kind.is_none() => {
+                Reading::Number(dress, Notation::DoubtfulPoint)
+                    if shows_decimal_commas || dress.may_have_decimal_commas() =>
+                {
+                    "point"
+                }
+                Reading::Number(_, Notation::DoubtfulComma)
+                    if !shows_decimal_commas && !expects_decimal_commas =>
+                {
+                    "comma"
+                }
+                _ if column.kind.is_some() => continue,
+                Reading::Text if guess.has_numbers && !guess.is_mixed => {
                     spoilt.push((at, column));
                     continue;
                 }
-                _ => continue,
+                _ => {
+                    self.remarks.extend(guess.remark(&column.title()).map(|remark| (Some(at), remark)));
+                    continue;
+                }
             };
             return Err(Flaw::new(
                 at,
@@ -194,5 +211,27 @@ impl Load<'_> {
             self.remarks.push((Some(*at), remark));
         }
         Ok(())
+    }
+}
+
+impl Guess {
+    fn remark(&self, column: &str) -> Option<String> {
+        let how = match self.reading {
+            Reading::Number(Dress::Loose, _) => r#"where "1 200" is 1200 and "(2.50)" is -2.5"#.into(),
+            Reading::Number(Dress::Currency(sign), _) => format!("without their `{sign}`"),
+            Reading::Number(Dress::Percent, _) => "where 12% is 0.12".into(),
+            Reading::Groups => {
+                return Some(format!(
+                    "{column} stays text, as digits in groups of three may be codes; declare it as `number` if not"
+                ));
+            }
+            Reading::Text if self.is_mixed => {
+                return Some(format!(
+                    "{column} stays text, as its numbers differ in their currency, `%` or decimal mark"
+                ));
+            }
+            _ => return None,
+        };
+        Some(format!("read {column} as numbers, {how}; declare it as `text` to keep it as written"))
     }
 }

@@ -124,3 +124,43 @@ fn text_is_utf8_or_says_what_it_is() {
     assert_refused(western().with("encoding", "shift_jis").table("a.csv"), Code::BadEncoding, &["line 2"]);
     assert_clean(western().with("encoding", "latin-1"), "a.csv");
 }
+
+#[test]
+fn amounts_are_numbers_and_a_notice_says_so() {
+    for (cells, numbers, told) in [
+        ("$1,200.50|-$7|($3)|$-4|5|NA", "-7 | -4 | -3 | 5 | 1200.5 | null", "without their `$`"),
+        ("$1,200|$35", "35 | 1200", "without their `$`"),
+        ("3|1.200,50 €|1 300 €", "3 | 1200.5 | 1300", "without their `€`"),
+        ("12%|0.07 %|-100%", "-1 | 0.0007 | 0.12", "12% is 0.12"),
+        ("120 000|950|1 200", "950 | 1200 | 120000", "\"1 200\" is 1200"),
+        ("(7.25)|8.5-|1", "-8.5 | -7.25 | 1", "is -2.5"),
+    ] {
+        let read = file("a.tsv", cells.replace('|', "\n")).with("delimiter", "tab").facts("a.tsv").unwrap();
+        let sorted =
+            |text: &str| text.split(" | ").map(String::from).collect::<std::collections::BTreeSet<_>>();
+        assert_eq!(sorted(&read.text()), sorted(numbers), "{cells}");
+        assert!(read.notices.len() == 1 && read.notices[0].contains(told), "{read:?}");
+    }
+    assert_clean(file("a.csv", CLEAN.replace("1234.5", "\" 1234.5 \"").replace('7', "7\u{a0}")), "a.csv");
+    assert_eq!(file("a.csv", "$5\n").declared("_: text").facts("a.csv").unwrap().text(), r#""$5""#);
+    assert_eq!(facts("a.facts", "$5\t1 200\n"), r#""$5", "1 200""#);
+}
+
+#[test]
+fn amounts_that_may_be_something_else_stay_text_and_a_notice_says_why() {
+    for (cells, told) in [
+        ("$5|€5", "differ in their currency"),
+        ("€5|7|$5", "differ in their currency"),
+        ("5|12%", "differ in their currency, `%`"),
+        ("12%|5", "differ in their currency, `%`"),
+        ("555 123 456|555 987 654", "may be codes"),
+        ("5 kg|7.5 kg", "the unit \"kg\""),
+        ("2|(1)", "a cell that is no number"),
+    ] {
+        let read = file("a.csv", format!("a\n{}", cells.replace('|', "\n"))).table("a.csv").unwrap();
+        assert!(cells.split('|').all(|cell| read.text().contains(&format!("\"{cell}\""))), "{read:?}");
+        assert!(read.notices.len() == 1 && read.notices[0].contains(told), "{read:?}");
+    }
+    assert_refused(file("a.csv", "1.200 €\n").facts("a.csv"), Code::BadData, &["line 1", "ambiguous"]);
+    assert_eq!(file("a.csv", "555 123\n").declared("_: number").facts("a.csv").unwrap().text(), "555123");
+}

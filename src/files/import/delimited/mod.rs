@@ -130,8 +130,13 @@ fn layout<'a>(sample: Sample, format: Format, load: &mut Load<'a>) -> Result<Opt
     let mut slots = vec![None; kept.last().map_or(0, |last| last + 1)];
     for (column, slot) in kept.into_iter().zip(bound) {
         slots[column] = Some(slot);
-        load.schema.guesses[slot].has_numbers =
-            sample.is_mostly_numbers(column, top + usize::from(has_header));
+        let body = top + usize::from(has_header);
+        load.schema.guesses[slot].has_numbers = sample.is_mostly_numbers(column, body);
+        let is_open = format != Format::Facts && load.schema.columns[slot].kind.is_none();
+        if let Some((at, unit)) = sample.unit_of(column, body).filter(|_| is_open) {
+            let (title, unit) = (load.schema.columns[slot].title(), shown(unit));
+            load.remarks.push((Some(at), format!("{title} stays text, as its numbers have the unit {unit}")));
+        }
     }
 
     let style = Style {

@@ -90,6 +90,17 @@ impl<'a> Sample<'a> {
         best
     }
 
+    /// The word behind each of a column's numbers from the row `first` on, and where it starts to be so.
+    pub fn unit_of(&self, column: usize, first: usize) -> Option<(usize, &str)> {
+        let cells = self.rows.iter().skip(first).filter_map(|row| row.cells.get(column));
+        let mut units = cells.filter(|cell| !cell.text.is_empty()).map(|cell| {
+            let number = cell.text.trim_end_matches(|c: char| c.is_alphabetic() || "°²³/".contains(c));
+            (cell.at, Some(&cell.text[number.len()..]).filter(|unit| !unit.is_empty() && is_number(number)))
+        });
+        let ((at, unit), (_, second)) = (units.next()?, units.next()?);
+        (unit == second && units.all(|(_, other)| other == unit)).then_some((at, unit?))
+    }
+
     /// How many rows have the commonest width above one.
     fn even_rows(&self) -> usize {
         let widths = || self.rows.iter().map(|row| row.cells.len()).filter(|&width| width > 1);
