@@ -27,6 +27,8 @@ pub struct Options {
     pub size: Size,
     pub ignore: Vec<ArcStr>,
     pub nominal: Vec<ArcStr>,
+    /// Columns that are measurements, though they look like ids.
+    pub numeric: Vec<ArcStr>,
     /// Columns, each with its values from the lowest.
     pub order: Vec<(ArcStr, Vec<Value>)>,
     pub weights: Weights,
@@ -86,8 +88,17 @@ const METHODS: [(&str, Method); 9] = [
     ("fuzzy", Method::Fuzzy),
     ("network", Method::Network),
 ];
-const ANY_METHOD: [&str; 8] =
-    ["max_rules", "max_conditions", "ignore", "weights", "nominal", "order", "attributes", "examples"];
+const ANY_METHOD: [&str; 9] = [
+    "max_rules",
+    "max_conditions",
+    "ignore",
+    "weights",
+    "nominal",
+    "numeric",
+    "order",
+    "attributes",
+    "examples",
+];
 /// These shape conditions and rules, which a network does not have.
 const RULES_ONLY: [&str; 3] = ["max_rules", "max_conditions", "order"];
 
@@ -123,6 +134,7 @@ impl Options {
             size: Size { rules: usize::MAX, conditions: usize::MAX },
             ignore: Vec::new(),
             nominal: Vec::new(),
+            numeric: Vec::new(),
             order: Vec::new(),
             weights: Weights::Given(Vec::new()),
             attributes: None,
@@ -171,6 +183,7 @@ impl Options {
             "star" => self.star = count(value)?,
             "ignore" => self.ignore = each(value, word).ok_or(COLUMNS)?,
             "nominal" => self.nominal = each(value, word).ok_or(COLUMNS)?,
+            "numeric" => self.numeric = each(value, word).ok_or(COLUMNS)?,
             "taxonomy" => self.taxonomy = Some(word(value).ok_or("a relation of children and parents")?),
             "prune" => self.prune = flag(value)?,
             "simplify" => self.simplify = flag(value)?,

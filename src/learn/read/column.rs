@@ -7,9 +7,6 @@ use crate::learn::table::{Attribute, Code as Rank, NULL, Scale};
 use crate::value::{BaseType, Brief, Id, Number, Value, Word};
 use indexmap::IndexSet;
 
-/// In fewer rows, values may all differ by chance.
-const FEWEST_IDENTIFIED: usize = 6;
-
 impl Sheet<'_> {
     /// Numeric if all of its values are numbers, and otherwise nominal.
     pub(super) fn attribute(&self, at: usize) -> Attribute {
@@ -114,11 +111,4 @@ fn stray_word(attribute: &Attribute) -> Option<usize> {
     let are_rare = values[0] > values[1] && rows[1] <= (rows[0] / 9).max(1);
     let are_few = values[0] >= 8 * values[1] && rows[0] > rows[1];
     attribute.codes.iter().position(|&code| are_words[code as usize]).filter(|_| are_rare || are_few)
-}
-
-pub fn identifies_rows(attribute: &Attribute) -> bool {
-    let known = attribute.codes.iter().filter(|&&code| code != NULL).count();
-    matches!(attribute.scale, Scale::Nominal)
-        && known >= FEWEST_IDENTIFIED
-        && (attribute.values.len() - 1) * 10 >= known * 9
 }

@@ -1,6 +1,7 @@
 //! From a relation to a [`Table`], or to the reason why nothing can be learned from it.
 
 mod column;
+mod identifier;
 mod sheet;
 mod taxonomy;
 
@@ -12,6 +13,8 @@ use super::table::{Attribute, NULL, Table};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::value::{Brief, Word};
+use identifier::{Position, Role};
+use std::cell::LazyCell;
 
 /// A report compares each class with each.
 const MOST_CLASSES: usize = 2_000;
@@ -68,23 +71,51 @@ impl Sheet<'_> {
         taxonomy: Option<&Taxonomy>,
         job: &Job,
     ) -> Result<(Vec<Attribute>, Vec<String>)> {
-        let named =
-            options.ignore.iter().chain(&options.nominal).chain(options.order.iter().map(|(name, _)| name));
+        let named = options
+            .ignore
+            .iter()
+            .chain(&options.nominal)
+            .chain(&options.numeric)
+            .chain(options.order.iter().map(|(name, _)| name));
         named.into_iter().try_for_each(|name| self.position(name).map(drop))?;
         let wanted = |&at: &usize| Some(at) != class && !options.ignore.contains(self.name_of(at));
         let columns = (1..self.schema.arity).filter(wanted).collect();
-        let (mut attributes, mut notices) = (Vec::new(), Vec::new());
-        for attribute in job.map(columns, |at| self.scaled(at, options, taxonomy))? {
-            if column::identifies_rows(&attribute) && !options.nominal.contains(&attribute.name) {
-                let name = Word(&attribute.name);
-                notices.push(format!(
-                    "left out `{name}`, which only identifies rows; `with nominal: [{name}]` keeps it"
-                ));
-            } else {
-                attributes.push(attribute);
+        let all = job.map(columns, |at| self.scaled(at, options, taxonomy))?;
+        Ok(self.without_identifiers(all, class, options))
+    }
+
+    /// The attributes that describe the rows, and what there is to say of those that may only identify them.
+    fn without_identifiers(
+        &self,
+        mut attributes: Vec<Attribute>,
+        class: Option<usize>,
+        options: &Options,
+    ) -> (Vec<Attribute>, Vec<String>) {
+        let (is_alone, mut notices) = (attributes.len() == 1, Vec::new());
+        let labels = LazyCell::new(|| class.map(|class| self.attribute(class)));
+        attributes.retain(|attribute| {
+            if options.nominal.contains(&attribute.name) || options.numeric.contains(&attribute.name) {
+                return true;
             }
-        }
-        Ok((attributes, notices))
+            let position = match self.name_of(0) == "row" && *self.name_of(1) == attribute.name {
+                _ if is_alone => Position::Alone,
+                true => Position::Leading,
+                false => Position::Other,
+            };
+            let (name, role) = (Word(&attribute.name), identifier::role(attribute, position, || labels.as_ref()));
+            let option = if attribute.is_ordered() { "numeric" } else { "nominal" };
+            notices.extend(match role {
+                Role::Describes => None,
+                Role::Identifies => Some(format!(
+                    "left out `{name}`, which only identifies rows; `with {option}: [{name}]` keeps it"
+                )),
+                Role::Doubtful => Some(format!(
+                    "took `{name}` for a measurement, though it numbers the rows; `with ignore: [{name}]` leaves it out"
+                )),
+            });
+            !matches!(role, Role::Identifies)
+        });
+        (attributes, notices)
     }
 
     /// All rows and columns as they are, without a class.
