@@ -7,6 +7,7 @@ mod keeping;
 mod laws;
 mod review;
 mod rough;
+mod side_effects;
 mod truth_table;
 
 use sorites::{Code, Kb};

@@ -11,10 +11,11 @@ use crate::job::Job;
 use crate::syntax::{self, ast::Expr, ast::Name};
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
-pub const LIBRARIES: [(&str, &str); 6] = [
+pub const LIBRARIES: [(&str, &str); 7] = [
     ("expansion", include_str!("../../../kb/expansion.kb")),
     // The calculus comes into force by itself.
     ("inclusion", ""),
+    ("side_effects", include_str!("../../../kb/side_effects.kb")),
     ("graph", include_str!("../../../kb/graph.kb")),
     ("fuzzy", include_str!("../../../kb/fuzzy.kb")),
     ("evidence", include_str!("../../../kb/evidence.kb")),
