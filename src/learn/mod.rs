@@ -19,6 +19,7 @@ pub mod relational;
 mod report;
 mod rough;
 mod rule;
+pub mod schema;
 mod table;
 mod tidy;
 

@@ -1,11 +1,13 @@
 //! Learning from tables.
 
 mod analysis;
+mod columns;
 mod evidence;
 mod fuzzy;
 mod models;
 mod papers;
 mod properties;
+mod schema;
 mod talkmine;
 
 use sorites::{Error, Kb, ModelReport, Outcome};

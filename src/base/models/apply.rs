@@ -21,15 +21,20 @@ pub struct Family {
 }
 
 impl State {
+    /// `p` and `~p` share a schema, which has the name of `p`. This one keeps the sign.
+    pub fn signed_schema(&self, name: &ArcStr) -> Option<Schema> {
+        self.catalog.schema(name).map(|schema| Schema { name: name.clone(), ..Schema::clone(schema) })
+    }
+
     /// The schema of a relation whose columns have names.
     pub fn table(&self, name: &ArcStr, place: &Place) -> Result<Arc<Schema>> {
         let schema = self
             .catalog
             .known(name, place)?
-            .and(self.catalog.schema(name))
+            .and(self.signed_schema(name))
             .filter(|schema| schema.column_names().next().is_some());
-        schema.cloned().ok_or_else(|| {
-            let name = Word(name);
+        schema.map(Arc::new).ok_or_else(|| {
+            let name = Title(name);
             Error::new(Code::CannotLearn, format!("`{name}` is not a table: its columns have no names"))
                 .at(place.clone(), "")
                 .with_help(format!("name them, with a key first: `relation {name}(id, …).`"))

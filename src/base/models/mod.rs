@@ -12,6 +12,8 @@ pub use rewrite::{parse, parse_over, visit_atoms};
 use super::state::{Item, Owner, State};
 use crate::error::{Code, Error, Place, Result, Source};
 use crate::job::Job;
+use crate::learn::schema::label_start;
+use crate::program::plain::Title;
 use crate::program::{Clause, Column};
 use crate::syntax::{self, ast::StatementKind};
 use crate::value::Word;
@@ -43,11 +45,19 @@ impl State {
         }
     }
 
-    /// The rules, laws and rough statements that give facts of these relations, in order.
+    /// The rules, laws and rough statements that give facts of these relations, in order, and the constraints
+    /// that a learner has made for them.
     pub fn rules_of_all(&self, relations: &[ArcStr]) -> Vec<Arc<Clause>> {
-        let rules = relations.iter().flat_map(|name| self.catalog.written_rules(name));
+        let rules = relations
+            .iter()
+            .flat_map(|name| self.catalog.written_rules(name).chain(self.own_constraints(name)));
         let labels: IndexSet<_> = rules.map(|rule| &rule.label).collect();
         labels.into_iter().filter_map(|label| self.catalog.clause(label)).cloned().collect()
+    }
+
+    fn own_constraints(&self, name: &str) -> impl Iterator<Item = &Arc<Clause>> {
+        let start = label_start(name);
+        self.catalog.constraints_on(name).filter(move |constraint| constraint.label.starts_with(&start))
     }
 
     /// A digest of these relations' rules, which does not depend on their layout.
@@ -96,6 +106,15 @@ impl State {
                 StatementKind::Rule(rule) => self.catalog.add_rule(rule, &place)?,
                 StatementKind::Rough(rough) => self.catalog.add_rough(rough, &place)?,
                 StatementKind::Law { formula, .. } => self.catalog.add_law(None, formula, &place)?,
+                StatementKind::Constraint { label: Some(label), body } => {
+                    if let Some(other) = self.catalog.clause(&label.text) {
+                        let label = Word(&label.text);
+                        return Err(Error::new(Code::InUse, format!("the model needs the label `@{label}`"))
+                            .at(other.place.clone(), "has it already")
+                            .with_help(format!("choose another name, or first `retract @{label}.`")));
+                    }
+                    self.catalog.add_constraint(Some(label), body, &place)?
+                }
                 _ => continue,
             };
             self.hold_rule(&Owner::Nobody, &added);
@@ -170,7 +189,7 @@ impl State {
                     .filter(|schema| schema.columns.is_some())
                     .map(|schema| format!("{schema}\n")),
             );
-            for rule in self.catalog.written_rules(part) {
+            for rule in self.catalog.written_rules(part).chain(self.own_constraints(part)) {
                 let note = notes.get(&rule.label).map(|coverage| format!("  % {coverage}"));
                 _ = writeln!(text, "{rule}{}", note.unwrap_or_default());
             }
@@ -182,7 +201,7 @@ impl State {
 impl Learned {
     /// The rest of its `learn` statement.
     pub fn recipe(&self) -> String {
-        let mut text = format!("from {}", Word(&self.table));
+        let mut text = format!("from {}", Title(&self.table));
         for (word, name) in [("for", &self.class), ("using", &self.method)] {
             text.extend((!name.is_empty()).then(|| format!(" {word} {}", Word(name))));
         }

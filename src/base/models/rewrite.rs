@@ -1,6 +1,7 @@
 //! Reads stored rules again, to make other rules of them.
 
 use crate::error::{Result, Source, Span};
+use crate::program::plain::name::{is_denied, positive};
 use crate::program::{Clause, Schema};
 use crate::syntax::{self, ast::*};
 
@@ -20,6 +21,9 @@ pub fn parse(clause: &Clause) -> Result<StatementKind> {
 /// The same, but its atoms of `table` name the columns that they use, and leave out the others.
 pub fn parse_over(clause: &Clause, table: &Schema) -> Result<StatementKind> {
     let mut statement = parse(clause)?;
+    if let StatementKind::Rule(rule) = &mut statement {
+        rule.body.iter_mut().for_each(|body| name_denials(body, table));
+    }
     name_arguments(&mut statement, table);
     Ok(statement)
 }
@@ -47,6 +51,19 @@ fn visit_calls(expr: &mut Expr, visit: &mut dyn FnMut(&mut Name, &mut Vec<Argume
         visit(name, arguments);
     }
     expr.children_mut().into_iter().for_each(|child| visit_calls(child, visit));
+}
+
+/// If the table is `~p`, its atoms become calls of that name, like those of any other table.
+fn name_denials(expr: &mut Expr, table: &Schema) {
+    if let ExprKind::Denied(atom) = &mut expr.kind
+        && let ExprKind::Call { name, .. } = &mut atom.kind
+        && is_denied(&table.name)
+        && name.text == positive(&table.name)
+    {
+        name.text = table.name.clone();
+        *expr = Expr::clone(atom);
+    }
+    expr.children_mut().into_iter().for_each(|child| name_denials(child, table));
 }
 
 fn name_arguments(statement: &mut StatementKind, table: &Schema) {

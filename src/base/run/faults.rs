@@ -12,7 +12,7 @@ pub(super) struct Faults {
     /// By message and place, so that each is told once.
     found: IndexMap<(String, Option<String>), Error>,
     /// Whether a statement was left out, which might have defined what later ones miss.
-    has_gaps: bool,
+    pub has_gaps: bool,
     /// Whether a file that is missing might have been written by then.
     pub skipped_export: bool,
     /// Whether the facts may differ from those that a run would leave.

@@ -104,6 +104,11 @@ impl Catalog {
         self.clauses_of(&Predicate::named(name))
     }
 
+    /// The constraints that read a relation themselves, by label.
+    pub fn constraints_on(&self, name: &str) -> impl Iterator<Item = &Arc<Clause>> {
+        self.readers_of(name).filter(|reader| reader.head.is_none())
+    }
+
     fn add(&mut self, given: Option<&Name>, mut clause: Clause) -> Result<Added> {
         let (stem, place) = (&*labels::stem(&clause).to_owned(), &clause.place.clone());
         let twins = self.shapes.get(&clause.shape).cloned().unwrap_or_default();

@@ -58,6 +58,10 @@ impl Runner<'_> {
     ) -> Result<Vec<Arc<Clause>>> {
         let (now, model) = (&mut self.work.state, recipe.parts[0].clone());
         if let Some(old) = now.learned(&model) {
+            now.stated(&model)
+                .cloned()
+                .into_iter()
+                .try_for_each(|facts| now.remove_facts(&model, &facts, job))?;
             now.rules_of_all(&old.parts).iter().try_for_each(|rule| now.retract_rule(&rule.label, place))?;
             // Tables that come again are only emptied, as applications of the model read them.
             let (again, gone): (Vec<_>, Vec<_>) =

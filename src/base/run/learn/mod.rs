@@ -7,6 +7,7 @@ mod links;
 mod oracle;
 mod relational;
 mod revise;
+mod schema;
 mod table;
 mod talkmine;
 mod test;
@@ -27,15 +28,17 @@ impl Runner<'_> {
         self.compile()?;
         match (&learn.class, learn.method.as_ref().map(|name| name.text.as_str())) {
             (None, Some("paths")) => self.learn_links(learn, place, job),
+            (None, Some("third_normal_form")) => self.learn_design(learn, place, job),
             (None, Some("near_misses")) => self.learn_from_near_misses(learn, place, job),
             (None, Some("explanation")) => self.learn_by_explanation(learn, place, job),
             (None, Some("talkmine")) => self.learn_category(learn, place, job),
             (Some(class), Some("version_space")) => self.learn_version_space(learn, class, place, job),
-            (Some(class), Some(method @ ("paths" | "near_misses" | "explanation" | "talkmine"))) => {
-                Err(Error::new(Code::BadOption, format!("the method `{method}` predicts no column"))
-                    .at(Place::new(self.source(), class.span), "")
-                    .with_help("leave out `for`"))
-            }
+            (
+                Some(class),
+                Some(method @ ("paths" | "third_normal_form" | "near_misses" | "explanation" | "talkmine")),
+            ) => Err(Error::new(Code::BadOption, format!("the method `{method}` predicts no column"))
+                .at(Place::new(self.source(), class.span), "")
+                .with_help("leave out `for`")),
             (Some(class), _) => self.learn_from_table(learn, class, place, job),
             (None, _) => self.learn_relation(learn, place, job),
         }

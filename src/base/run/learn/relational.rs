@@ -35,7 +35,7 @@ impl Runner<'_> {
         if let Some(method) = &learn.method {
             return Err(Error::new(Code::BadOption, format!("`{}` is not a method for relations", Title(&method.text)))
                 .at(Place::new(self.source(), method.span), "")
-                .with_help("for a table, name the class with `for COLUMN`; otherwise leave out `using`, or choose `paths`, `near_misses` or `explanation`"));
+                .with_help("for a table, name the class with `for COLUMN`; otherwise leave out `using`, or choose `paths`, `third_normal_form`, `near_misses` or `explanation`"));
         }
         let options = Options::new(&self.settings(&learn.options)?)?;
         let (mut recipe, (source, at_source)) = (self.recipe(learn)?, self.named(&learn.examples)?);
@@ -184,11 +184,6 @@ impl Background {
 }
 
 impl State {
-    /// `p` and `~p` share a schema, which has the name of `p`. This one keeps the sign.
-    fn signed_schema(&self, name: &ArcStr) -> Option<Schema> {
-        self.catalog.schema(name).map(|schema| Schema { name: name.clone(), ..Schema::clone(schema) })
-    }
-
     pub(super) fn example_schema(&self, name: &ArcStr, place: &Place) -> Result<Schema> {
         self.catalog.known(name, place)?;
         let (message, help) = match self.signed_schema(name) {

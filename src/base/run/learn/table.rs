@@ -160,9 +160,9 @@ impl Runner<'_> {
 
 impl State {
     pub(super) fn taxonomy(&self, name: &ArcStr, place: &Place, job: &Job) -> Result<Taxonomy> {
-        match self.catalog.known(name, place)?.and(self.catalog.schema(name)) {
+        match self.catalog.known(name, place)?.and(self.signed_schema(name)) {
             Some(schema) if schema.arity == 2 => {
-                Ok(Taxonomy::new(&self.facts_of(schema, place, job)?, self.dictionary()))
+                Ok(Taxonomy::new(&self.facts_of(&schema, place, job)?, self.dictionary()))
             }
             _ => Err(Error::new(Code::BadOption, format!("`{}` is not a taxonomy", Word(name))).with_help(
                 "a taxonomy has two columns, a child and its parent, as in `is_a(square, polygon).`",
