@@ -85,7 +85,8 @@ fn server(folder: &Path, timed: &str) -> Result<Duration, String> {
     let url = log.find_map(|line| line.strip_prefix("listening on ").map(String::from)).ok_or("failed")?;
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let text = |name: String| (name.clone(), std::fs::read_to_string(folder.join(name)).unwrap().into());
-    let files: serde_json::Map<_, _> = files.filter(|name| timed.contains(&format!("from {name:?}"))).map(text).collect();
+    let files: serde_json::Map<_, _> =
+        files.filter(|name| timed.contains(&format!("from {name:?}"))).map(text).collect();
     let request = json!({"source": timed, "files": files, "client": {"takes_exports": true}}).to_string();
     let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
     let started = Instant::now();

@@ -27,8 +27,11 @@ fn sales(rows: usize, folder: &Path) -> String {
         let (month, day, price) = (1 + day / 28, 1 + day % 28, cents as f64 / 100.0);
         format!("customer {customer},shop{shop},2026-{month:02}-{day:02},{price},{units},{is_late}")
     };
-    std::fs::write(folder.join("sales.csv"), format!("customer,shop,day,price,units,late\n{}", lines(rows, row)))
-        .unwrap();
+    std::fs::write(
+        folder.join("sales.csv"),
+        format!("customer,shop,day,price,units,late\n{}", lines(rows, row)),
+    )
+    .unwrap();
     "import table sale from \"sales.csv\".".into()
 }
 
@@ -51,16 +54,30 @@ fn job(name: &'static str, size: usize, make: fn(usize, &Path) -> (String, Strin
 fn data() -> Vec<Job> {
     vec![
         job("facts as source", 100_000, |n, _| {
-            (String::new(), lines(n / 10, |line| lines(10, |at| format!("owns(p{line}, {at}, \"a b\").")).replace('\n', " ")))
+            (
+                String::new(),
+                lines(n / 10, |line| {
+                    lines(10, |at| format!("owns(p{line}, {at}, \"a b\").")).replace('\n', " ")
+                }),
+            )
         }),
         job("import table", 100_000, |n, folder| (String::new(), sales(n, folder))),
         job("import a wide table", 200, |n, folder| (String::new(), wide(n, folder))),
         job("import long strings", 100, |n, folder| {
-            std::fs::write(folder.join("long.tsv"), lines(n, |n| format!("{n}\t{n}{}", "word ".repeat(20_000)))).unwrap();
-            (String::new(), "import facts long from \"long.tsv\". ?- N = count { long(_, T), contains(T, \"7w\") }.".into())
+            std::fs::write(
+                folder.join("long.tsv"),
+                lines(n, |n| format!("{n}\t{n}{}", "word ".repeat(20_000))),
+            )
+            .unwrap();
+            (
+                String::new(),
+                "import facts long from \"long.tsv\". ?- N = count { long(_, T), contains(T, \"7w\") }."
+                    .into(),
+            )
         }),
         job("import json", 20_000, |n, folder| {
-            let items = lines(n, |n| format!(r#"{{"name": "p{n}", "tags": ["a", {n}], "on": {{"v": "1.{n}"}}}},"#));
+            let items =
+                lines(n, |n| format!(r#"{{"name": "p{n}", "tags": ["a", {n}], "on": {{"v": "1.{n}"}}}},"#));
             std::fs::write(folder.join("doc.json"), format!("[{items} null]")).unwrap();
             (String::new(), "import json doc from \"doc.json\".".into())
         }),
@@ -71,12 +88,21 @@ fn data() -> Vec<Job> {
 
 fn programs() -> Vec<Job> {
     vec![
-        job("many relations", 1_000, |n, _| (String::new(), lines(n, |n| format!("r{n}(a, {n}). ?- r{n}(a, X).")))),
+        job("many relations", 1_000, |n, _| {
+            (String::new(), lines(n, |n| format!("r{n}(a, {n}). ?- r{n}(a, X).")))
+        }),
         job("rules in a chain", 1_000, |n, _| {
-            ("r0(1).".into(), lines(n, |n| format!("r{}(X) :- r{n}(X).", n + 1)) + &format!("?- r{n}(X). ?- r{n}(1)."))
+            (
+                "r0(1).".into(),
+                lines(n, |n| format!("r{}(X) :- r{n}(X).", n + 1)) + &format!("?- r{n}(X). ?- r{n}(1)."),
+            )
         }),
         job("rules of one relation", 1_000, |n, _| {
-            (tree(1000), lines(n, |n| format!("tag(X, t{n}) :- edge(X, {}).", n % 300)) + "?- tag(X, T). ?- tag(7, T).")
+            (
+                tree(1000),
+                lines(n, |n| format!("tag(X, t{n}) :- edge(X, {}).", n % 300))
+                    + "?- tag(X, T). ?- tag(7, T).",
+            )
         }),
         job("rules in one cycle", 1_000, |n, _| {
             ("r0(1).".into(), lines(n, |at| format!("r{}(X) :- r{at}(X).", (at + 1) % n)) + "?- r5(X).")
@@ -97,13 +123,25 @@ fn queries() -> Vec<Job> {
         (sales(rows, folder), timed.into())
     }
     vec![
-        job("query: all rows", 100_000, |n, at| on_sales(n, at, "?- sale(R, C, S, D, P, U, L) order by P desc.")),
-        job("query: filter", 100_000, |n, at| on_sales(n, at, "?- sale(row: R, price: > 990, day: >= \"2026-12-01\").")),
+        job("query: all rows", 100_000, |n, at| {
+            on_sales(n, at, "?- sale(R, C, S, D, P, U, L) order by P desc.")
+        }),
+        job("query: filter", 100_000, |n, at| {
+            on_sales(n, at, "?- sale(row: R, price: > 990, day: >= \"2026-12-01\").")
+        }),
         job("query: groups", 100_000, |n, at| {
-            on_sales(n, at, "spent(C, sum(P * U), count(R)) :- sale(R, C, _, _, P, U, _). ?- spent(C, T, N) order by T desc limit 5.")
+            on_sales(
+                n,
+                at,
+                "spent(C, sum(P * U), count(R)) :- sale(R, C, _, _, P, U, _). ?- spent(C, T, N) order by T desc limit 5.",
+            )
         }),
         job("query: rank", 10_000, |n, at| {
-            on_sales(n, at, "?- sale(row: R, price: P), Rank = count { sale(price: Q), Q > P } order by Rank limit 5.")
+            on_sales(
+                n,
+                at,
+                "?- sale(row: R, price: P), Rank = count { sale(price: Q), Q > P } order by Rank limit 5.",
+            )
         }),
         job("query: range join", 10_000, |n, at| {
             on_sales(n, at, "?- N = count { sale(price: P), sale(price: Q), Q > P, Q < P + 0.015 }.")
@@ -111,7 +149,9 @@ fn queries() -> Vec<Job> {
         job("query: the next in order", 10_000, |n, at| {
             on_sales(n, at, "?- sale(customer: C), Next = min(D) { sale(customer: D), D > C } limit 5.")
         }),
-        job("query: a wide table", 200, |n, at| (wide(n, at), lines(10, |c| format!("?- N = count {{ wide(c{c}: 1) }}.")))),
+        job("query: a wide table", 200, |n, at| {
+            (wide(n, at), lines(10, |c| format!("?- N = count {{ wide(c{c}: 1) }}.")))
+        }),
         job("query: recursion", 100_000, |n, _| (tree(n) + PATH, "?- N = count { path(_, _) }.".into())),
         job("query: a thousand bound", 100_000, |n, _| {
             (tree(n) + PATH, lines(1000, |at| format!("?- path({}, Y).", noise(at, 1, n))))
@@ -122,14 +162,20 @@ fn queries() -> Vec<Job> {
 fn changes() -> Vec<Job> {
     vec![
         job("insert and retract", 100_000, |n, _| {
-            (tree(n), "insert copy(Y, X) where edge(X, Y). retract edge(X, _) where X mod 2 = 0. drop copy.".into())
+            (
+                tree(n),
+                "insert copy(Y, X) where edge(X, Y). retract edge(X, _) where X mod 2 = 0. drop copy.".into(),
+            )
         }),
         job("a thousand what-ifs", 100_000, |n, _| {
-            let what_if = |at| format!("begin. retract edge({}, _). ?- N = count {{ path(_, 0) }}. rollback.", n - at % 7);
+            let what_if = |at| {
+                format!("begin. retract edge({}, _). ?- N = count {{ path(_, 0) }}. rollback.", n - at % 7)
+            };
             (tree(n) + PATH + "?- N = count { path(_, _) }.", lines(1000, what_if))
         }),
         job("a hundred watched commits", 100_000, |n, _| {
-            let commits = lines(100, |at| format!("begin. edge({}, {}). commit.", n + 1 + at, noise(at, 1, n)));
+            let commits =
+                lines(100, |at| format!("begin. edge({}, {}). commit.", n + 1 + at, noise(at, 1, n)));
             (tree(n) + PATH, "watch path(X, 1), X mod 1000 = 0.\n".to_owned() + &commits)
         }),
     ]
@@ -140,18 +186,29 @@ fn reasoning() -> Vec<Job> {
         format!("insert man(N) where N in 1..{n}. man(X) => mortal(X). mortal(X) => ~god(X). god(0).")
     }
     vec![
-        job("why", 10_000, |n, _| (format!("insert edge(N, N + 1) where N in 1..{n}. {PATH}"), format!("why path(1, {n})."))),
+        job("why", 10_000, |n, _| {
+            (format!("insert edge(N, N + 1) where N in 1..{n}. {PATH}"), format!("why path(1, {n})."))
+        }),
         job("why not", 100_000, |n, _| (tree(n) + PATH, format!("why not path(1, {n})."))),
         job("laws", 100_000, |n, _| (people(n), "?- N = count { ~god(_) }. ?- ~man(0).".into())),
         job("truth", 100_000, |n, _| (people(n), "truth mortal(7). truth god(-1) or man(-1).".into())),
         job("truth of inclusion", 1_000, |n, _| {
-            (format!("insert N within N div 3 where N in 1..{n}."), format!("truth {n} within 0. truth 1 within {n}."))
+            (
+                format!("insert N within N div 3 where N in 1..{n}."),
+                format!("truth {n} within 0. truth 1 within {n}."),
+            )
         }),
         job("inclusion", 100_000, |n, _| {
-            (format!("insert N within N div 3 where N in 1..{n}."), format!("?- {n} within X. ?- {n} informs 1."))
+            (
+                format!("insert N within N div 3 where N in 1..{n}."),
+                format!("?- {n} within X. ?- {n} informs 1."),
+            )
         }),
         job("abduce", 100_000, |n, _| {
-            (tree(n) + "relation down(node). cut(X) :- edge(X, Y), down(Y).", "abduce cut(7) from down.".into())
+            (
+                tree(n) + "relation down(node). cut(X) :- edge(X, Y), down(Y).",
+                "abduce cut(7) from down.".into(),
+            )
         }),
         job("rough", 100_000, |n, folder| {
             let cut = "at(R, [S, U]) :- sale(row: R, shop: S, units: U). slow(R) :- sale(row: R, late: true).
@@ -165,16 +222,22 @@ fn learning() -> Vec<Job> {
     const LEARN: &str = "learn risk from sale for late with ignore: [customer, day].";
     vec![
         job("learn", 20_000, |n, folder| (sales(n, folder), LEARN.into())),
-        job("learn from a wide table", 200, |n, folder| (wide(n, folder), "learn m from wide for c0.".into())),
+        job("learn from a wide table", 200, |n, folder| {
+            (wide(n, folder), "learn m from wide for c0.".into())
+        }),
         job("test, apply and revise", 20_000, |n, folder| {
             let timed = "test risk. apply risk to sale as v. ?- N = count { v(_, true) }. revise risk.";
             (sales(n, folder) + LEARN, timed.into())
         }),
         job("learn a relation", 10_000, |n, _| {
-            (tree(n) + "insert example(X, Z) where edge(X, Y), edge(Y, Z).", "learn above from example.".into())
+            (
+                tree(n) + "insert example(X, Z) where edge(X, Y), edge(Y, Z).",
+                "learn above from example.".into(),
+            )
         }),
         job("learn links", 10_000, |n, _| {
-            let triples = "insert t(X, up, Y) where edge(X, Y). insert t(Y, down, X) where edge(X, Y), X mod 5 > 0.";
+            let triples =
+                "insert t(X, up, Y) where edge(X, Y). insert t(Y, down, X) where edge(X, Y), X mod 5 > 0.";
             (tree(n) + triples, "learn link from t using paths.".into())
         }),
     ]

@@ -26,7 +26,8 @@ fn main() {
     let heads: Vec<_> = interfaces.iter().map(|it| it.name()).collect();
     println!("ms at a thousandth of the size, at the size, and at ten times it\n");
     println!("| Job | Size | {} |\n|---|--:|{}", heads.join(" | "), "--:|".repeat(heads.len()));
-    for job in jobs::all().filter(|job| words.is_empty() || words.iter().any(|word| job.name.contains(word))) {
+    for job in jobs::all().filter(|job| words.is_empty() || words.iter().any(|word| job.name.contains(word)))
+    {
         let times = [job.size.div_ceil(1000).max(10), job.size, 10 * job.size].map(|size| {
             let folder = tempfile::tempdir().unwrap();
             let (set_up, timed) = (job.make)(size, folder.path());

@@ -28,6 +28,17 @@ impl Comparison {
         !matches!(self, Comparison::Equal | Comparison::NotEqual)
     }
 
+    /// The one that says the same with its sides swapped.
+    pub fn mirrored(self) -> Comparison {
+        match self {
+            Comparison::Less => Comparison::Greater,
+            Comparison::LessOrEqual => Comparison::GreaterOrEqual,
+            Comparison::Greater => Comparison::Less,
+            Comparison::GreaterOrEqual => Comparison::LessOrEqual,
+            symmetric => symmetric,
+        }
+    }
+
     #[inline]
     pub fn accepts(self, ordering: Ordering) -> bool {
         match self {

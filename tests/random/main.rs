@@ -8,6 +8,7 @@ mod check;
 mod functions;
 mod history;
 mod program;
+mod ranges;
 mod shrink;
 mod upkeep;
 mod world;

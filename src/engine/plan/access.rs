@@ -1,8 +1,9 @@
 //! Picks the index through which an atom is read.
 
+use super::FEWEST_TO_NARROW;
 use crate::engine::relation::{Order, natural_order};
 use crate::engine::scope::Scope;
-use crate::program::plain::{Atom, Part, Var, VarSet};
+use crate::program::plain::{Atom, Expr, Part, Var, VarSet};
 
 /// Another index of a relation wider than this costs too much to build for one pass.
 pub const WIDEST_NARROW: usize = 3;
@@ -13,6 +14,8 @@ const FEW_ROWS: f64 = 4.0;
 pub struct Need<'a> {
     pub bound: &'a VarSet,
     pub needed: &'a VarSet,
+    /// Is compared with what is bound, so that a loop can skip most of it if it comes first.
+    pub compared: Option<Var>,
     /// Must come after all else that is bound or needed.
     pub set: Option<Var>,
     /// Are best found first, in this order.
@@ -26,6 +29,7 @@ pub struct Need<'a> {
 pub enum Use {
     Constant,
     Bound,
+    Compared,
     Needed,
     Set,
     Ignored,
@@ -38,6 +42,7 @@ impl Need<'_> {
             None => Use::Constant,
             var if var == self.set => Use::Set,
             Some(var) if self.bound.contains(var) => Use::Bound,
+            var if var == self.compared => Use::Compared,
             Some(var) if self.needed.contains(var) => Use::Needed,
             Some(_) => Use::Ignored,
         }
@@ -91,7 +96,9 @@ impl Need<'_> {
             };
             let is_wide = order.len() > WIDEST_NARROW;
             let is_read_whole = (self.is_scan && is_wide) || (finds_bound && (self.is_scan || is_wide));
-            set_is_last && (is_read_whole || finds_few() || (!finds_bound && skips_few()))
+            set_is_last
+                && self.compared.is_none()
+                && (is_read_whole || finds_few() || (!finds_bound && skips_few()))
         };
         let orders = relation.indexes().map(|index| &index.order);
         self.existing_exact(atom, scope).or_else(|| orders.into_iter().find(wastes_little).cloned())
@@ -106,6 +113,25 @@ impl Need<'_> {
         let var = atom.terms.get(column as usize).and_then(|term| term.var());
         self.lead.iter().position(|&lead| Some(lead) == var).unwrap_or(usize::MAX)
     }
+}
+
+/// The variable of an atom with many matches that the most comparisons hold against bound variables.
+pub fn compared(atom: &Atom, parts: &[Part], bound: &VarSet, scope: &dyn Scope) -> Option<Var> {
+    let bounds = |var: Var| {
+        let is_known = |side: &Expr| side.vars().iter().next().is_some() && side.vars().is_subset(bound);
+        let is_bound = |part: &&Part| {
+            matches!(part, Part::Compare(comparison, left, right) if comparison.is_ordering()
+                && ((left.var() == Some(var) && is_known(right)) || (right.var() == Some(var) && is_known(left))))
+        };
+        parts.iter().filter(is_bound).count()
+    };
+    let free = atom.vars().filter(|&var| !bound.contains(var));
+    let (_, var) = free.map(|var| (bounds(var), var)).max().filter(|&(bounds, _)| bounds > 0)?;
+    let relation = scope.get(&atom.predicate)?;
+    let given =
+        atom.terms.iter().enumerate().filter(|(_, term)| term.var().is_none_or(|var| bound.contains(var)));
+    let matches = given.map(|(column, _)| relation.fan_out(column)).fold(relation.len() as f64, f64::min);
+    (matches >= FEWEST_TO_NARROW as f64).then_some(var)
 }
 
 /// The atom of a `not` that is no more than a failed lookup.

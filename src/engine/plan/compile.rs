@@ -146,7 +146,16 @@ impl<'a> Compiler<'a> {
                     && loops.first() == Some(&at)
                     && !atom.terms.iter().any(Term::is_parameter);
                 let is_scan = is_first && (is_wide || loops.len() == 1);
-                let need = Need { bound: &bound, needed: &needed, set: goal.set, lead: goal.lead, is_scan };
+                let is_inner = !is_first && negated.is_none();
+                let compared = is_inner.then(|| access::compared(atom, parts, &bound, self.scope)).flatten();
+                let need = Need {
+                    compared,
+                    bound: &bound,
+                    needed: &needed,
+                    set: goal.set,
+                    lead: goal.lead,
+                    is_scan,
+                };
                 self.open_walk(&mut nest, at, atom, &need, negated.is_some());
             }
             bound.extend(part.vars());

@@ -2,7 +2,7 @@
 
 use super::compile::{Compiler, Goal, Nest};
 use super::step::Enclosing;
-use super::{AggregateStep, Calc, Gather, Items, SetOf, Shape, Site, Step};
+use super::{AggregateStep, Calc, Gather, Items, SetOf, Shape, Site, Step, Sweep};
 use crate::program::plain::{Aggregate, Collection, Expr, Part, Pattern, Term, Var, VarSet};
 use crate::value::{Comparison, Id, Value};
 use std::sync::Arc;
@@ -111,6 +111,7 @@ impl Compiler<'_> {
                 _ => Gather::Value { value, times: if counts_repeats { times } else { Vec::new() } },
             };
             nest.steps.push(Step::Gather(gather));
+            Sweep::add_to(&mut nest.steps);
             nest.steps
         };
         let branches = branches.iter().map(&mut compile_branch).collect();

@@ -4,6 +4,7 @@
 //! and [`compile`] turns each segment into nested loops over the indexes that [`access`] picks.
 
 mod access;
+mod bounds;
 mod compile;
 mod compile_parts;
 mod implied;
@@ -11,6 +12,7 @@ mod order;
 mod segment;
 mod step;
 
+pub use bounds::{Bounds, FEWEST_TO_NARROW, Sweep, bounds_on};
 pub use compile::Compiler;
 pub use order::Start;
 pub use segment::{Method, PREVIOUS, Segment};

@@ -193,7 +193,14 @@ pub fn set_variable(
     for part in parts {
         let vars = part.vars();
         let binds_others = vars.iter().any(|var| var != set && needed.contains(var) && !bound.contains(var));
-        let need = Need { bound: &bound, needed: &needed, set: Some(set), lead: &[], is_scan: false };
+        let need = Need {
+            compared: None,
+            bound: &bound,
+            needed: &needed,
+            set: Some(set),
+            lead: &[],
+            is_scan: false,
+        };
         let is_cheap = |atom: &Atom, times: f64| {
             need.is_served(atom, scope) || rows >= times * scope.len(&atom.predicate) as f64
         };

@@ -1,5 +1,6 @@
 //! The instructions of a join.
 
+use super::Sweep;
 use crate::engine::relation::Order;
 use crate::program::plain::{Part, Predicate, Term, Var};
 use crate::value::{Aggregator, Comparison, Connective, Function, Id};
@@ -96,6 +97,8 @@ pub enum Step {
     /// Passes a binding on once, however many matches the steps have.
     Exists(Vec<Step>),
     Aggregate(Box<AggregateStep>),
+    /// Passes a binding on unless it has done the work of the steps after it.
+    Sweep(Sweep),
     /// Ends the steps of a `Not` or an `Exists`.
     Found,
     /// Ends a branch of an aggregate.

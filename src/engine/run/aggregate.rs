@@ -1,6 +1,7 @@
 //! Runs the branches of an aggregate for one group, and reduces what they give.
 
 use super::machine::{Flow, Machine, Sink, Stop};
+use super::sorted::Swept;
 use crate::engine::plan::{AggregateStep, Gather};
 use crate::engine::trie::{Collector, Trie};
 use crate::value::{Aggregator, Dictionary, Fault, Function, Id, Value};
@@ -29,6 +30,21 @@ struct Tally {
     total: i64,
     values: Vec<(Id, u64)>,
     matches: Option<Collector>,
+}
+
+impl Aggregates {
+    /// Adds what `sweep` gives to the innermost one, and tells whether it gave anything.
+    pub fn take(&mut self, sweep: impl FnOnce(Aggregator) -> Option<Swept>, dictionary: &Dictionary) -> bool {
+        let Some(tally) = self.open.last_mut() else { return false };
+        match sweep(tally.aggregator) {
+            Some(Swept::Best(best)) => best.into_iter().for_each(|best| tally.add(best, 1, dictionary)),
+            Some(Swept::Values { count, total }) if let Some(total) = total.checked_add(tally.total) => {
+                (tally.count, tally.total) = (tally.count.saturating_add(count), total);
+            }
+            _ => return false,
+        }
+        true
+    }
 }
 
 impl<'a, S: Sink> Machine<'a, S> {

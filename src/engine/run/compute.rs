@@ -73,7 +73,7 @@ impl<'a, S: Sink> Machine<'a, S> {
         Continue(self.unless_fault(value, site))
     }
 
-    fn value(&self, calc: &Calc, work: &mut usize) -> Result<Cow<'a, Value>, Fault> {
+    pub(super) fn value(&self, calc: &Calc, work: &mut usize) -> Result<Cow<'a, Value>, Fault> {
         match calc {
             &Calc::Reg(register) => Ok(self.context.dictionary.value(self.registers[register])),
             Calc::Call(function, arguments) => {

@@ -1,9 +1,9 @@
 //! Interprets the steps of a stage, on one thread.
 
 use super::aggregate::Aggregates;
-use super::bounds::FEWEST_TO_NARROW;
 use super::faults::{Faults, Log};
-use crate::engine::plan::{Cursor, Reg, Stage, Step};
+use super::sorted::Columns;
+use crate::engine::plan::{Cursor, FEWEST_TO_NARROW, Reg, Stage, Step};
 use crate::engine::scope::{Context, Scope};
 use crate::engine::trie::{Sieve, View};
 use crate::error::{Error, Result};
@@ -57,6 +57,7 @@ pub struct Machine<'a, S> {
     pub(super) context: Context<'a>,
     pub(super) log: Log,
     pub(super) aggregates: Aggregates,
+    pub(super) sorted: Columns<'a>,
     fuel: i64,
     refuellings: u64,
     failure: Option<Error>,
@@ -102,6 +103,7 @@ impl<'a, S: Sink> Machine<'a, S> {
             context,
             log: Log::default(),
             aggregates: Aggregates::default(),
+            sorted: Columns::default(),
             fuel: FUEL,
             refuellings: 0,
             failure: None,
@@ -206,6 +208,7 @@ impl<'a, S: Sink> Machine<'a, S> {
                     (logged, true) if self.log.len() > logged => return self.step_in_doubt(rest),
                     (_, passes) => passes,
                 },
+                Step::Sweep(sweep) => !self.sweep(sweep, rest)?,
                 Step::Exists(body) => self.finds(body)?,
                 Step::Found => return self.log.found(),
                 Step::Gather(gather) => return self.gather(gather),
@@ -235,10 +238,9 @@ impl<'a, S: Sink> Machine<'a, S> {
     #[inline(never)]
     fn each(&mut self, from: Cursor, to: Cursor, into: Reg, rest: &'a [Step]) -> Flow {
         if self.cursors[from].len() >= FEWEST_TO_NARROW
-            && let Some(accepted) = self.accepted(into, rest)
+            && let Some(flow) = self.each_within(from, to, into, rest)
         {
-            let visit = |this: &mut Self, id, below| this.enter(&[(from, to)], 0, (into, id, below), rest);
-            return self.each_accepted(self.cursors[from], accepted, visit);
+            return flow;
         }
         self.cursors[from].each(
             #[inline(always)]
@@ -287,7 +289,7 @@ impl<'a, S: Sink> Machine<'a, S> {
     }
 
     #[inline(always)]
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         moves: &[(Cursor, Cursor)],
         driver: usize,

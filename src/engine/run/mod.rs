@@ -7,6 +7,7 @@ mod faults;
 mod machine;
 mod sets;
 mod sink;
+mod sorted;
 
 pub use faults::{Faults, Suspect};
 pub use machine::{Machine, Sink, inputs_of};

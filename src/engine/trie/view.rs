@@ -49,6 +49,15 @@ impl<'a> View<'a> {
         matches!(self, View::Flat(Flat { count: 0, .. }))
     }
 
+    /// Together with its length, this tells it from every other position that is borrowed at the same time.
+    pub fn address(self) -> usize {
+        match self {
+            View::Flat(flat) => flat.data.as_ptr().addr(),
+            View::Bits(bits) => std::ptr::from_ref(bits).addr(),
+            View::Branch(branch) => std::ptr::from_ref(branch).addr(),
+        }
+    }
+
     /// The ids of the next column, if they lie side by side.
     #[inline]
     pub fn as_slice(self) -> Option<&'a [Id]> {
