@@ -129,6 +129,9 @@ fn queries() -> Vec<Job> {
         job("query: filter", 100_000, |n, at| {
             on_sales(n, at, "?- sale(row: R, price: > 990, day: >= \"2026-12-01\").")
         }),
+        job("query: a thousand lookups", 100_000, |n, at| {
+            on_sales(n, at, &lines(1000, |at| format!("?- sale(customer: \"customer {at}\", price: P).")))
+        }),
         job("query: groups", 100_000, |n, at| {
             on_sales(
                 n,

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Maintenance reads whole relations, which can be far larger than a bound query needs. So it gets this long,
-/// or twice as long as asking took, and after each failure the query is just asked for twice as many versions.
+/// or half as long as asking has taken since. After each failure, the query is just asked for twice as many versions.
 const LEAST_PATIENCE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: u32 = 256;
 
@@ -42,7 +42,7 @@ impl Standing {
         if self.resting > 0 {
             self.resting -= 1;
         } else if let Ok(Some((kept, answer))) =
-            job.within(self.patience, |job| self.maintained(database, job))
+            job.speculate(self.patience, |job| self.maintained(database, job))
         {
             (self.kept, self.pause) = (kept, 0);
             return Ok(answer);
@@ -52,7 +52,7 @@ impl Standing {
         }
         let started = Instant::now();
         let answer = self.prepared.answer(database, &self.parameters, job);
-        self.patience = self.patience.max(2 * started.elapsed());
+        self.patience = self.patience.max((2 + self.pause / 2) * started.elapsed());
         answer
     }
 

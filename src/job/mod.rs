@@ -8,8 +8,8 @@ pub use monitor::{Activity, Monitor, RuleProfile};
 pub use workers::Workers;
 
 use crate::error::{Code, Error, Result};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// Reading the process's size is a system call, so it is done at most this often.
@@ -80,8 +80,8 @@ pub struct Job<'a> {
     next_memory_poll: AtomicU64,
     /// When, in microseconds from the start, an attempt is given up.
     patience: AtomicU64,
-    /// The size of the process, in bytes, at which an attempt is given up.
-    ceiling: u64,
+    /// For speculation: the size of the process at which it is given up, once that has first been measured.
+    ceiling: Option<OnceLock<u64>>,
 }
 
 impl<'a> Job<'a> {
@@ -92,7 +92,7 @@ impl<'a> Job<'a> {
             started: Instant::now(),
             next_memory_poll: MEMORY_POLL_MICROS.into(),
             patience: u64::MAX.into(),
-            ceiling: u64::MAX,
+            ceiling: None,
         }
     }
 
@@ -154,8 +154,7 @@ impl<'a> Job<'a> {
         patience: Duration,
         attempt: impl FnOnce(&Job) -> Result<T>,
     ) -> Result<Option<T>> {
-        let held = memory::held();
-        let ceiling = held + LEAST_TO_SPECULATE_WITH.max(held / 2);
+        let ceiling = Some(OnceLock::new());
         self.within(patience, |job| {
             attempt(&Job { ceiling, ..job.with_patience(job.patience.load(Relaxed)) })
         })
@@ -171,7 +170,12 @@ impl<'a> Job<'a> {
     }
 
     fn with_patience(&self, end: u64) -> Job<'a> {
-        Job { next_memory_poll: self.next_memory_poll.load(Relaxed).into(), patience: end.into(), ..*self }
+        Job {
+            ceiling: self.ceiling.clone(),
+            next_memory_poll: self.next_memory_poll.load(Relaxed).into(),
+            patience: end.into(),
+            ..*self
+        }
     }
 
     /// Fails if `bytes` more would pass the memory limit. Call it before one large allocation.
@@ -180,7 +184,9 @@ impl<'a> Job<'a> {
             return Ok(());
         }
         let (held, extra) = (memory::held(), bytes as u64);
-        if held.saturating_add(extra) > self.ceiling {
+        let ceiling =
+            self.ceiling.as_ref().map(|it| *it.get_or_init(|| held + LEAST_TO_SPECULATE_WITH.max(held / 2)));
+        if ceiling.is_some_and(|ceiling| held.saturating_add(extra) > ceiling) {
             return Err(given_up());
         }
         memory::check(held, extra, self.limits().max_memory)

@@ -10,6 +10,9 @@ pub const WIDEST_NARROW: usize = 3;
 /// Up to this many rows are cheaper to read and discard than to index.
 const FEW_ROWS: f64 = 4.0;
 
+/// An index of a wide relation costs about as much as so many passes, and is built once they have been made.
+const SCANS_BEFORE_INDEXING: u32 = 8;
+
 /// What a join wants of an atom.
 pub struct Need<'a> {
     pub bound: &'a VarSet,
@@ -95,7 +98,15 @@ impl Need<'_> {
                     && relation.len() as f64 / relation.fan_out(order[0] as usize) <= 2.0 * matches
             };
             let is_wide = order.len() > WIDEST_NARROW;
-            let is_read_whole = (self.is_scan && is_wide) || (finds_bound && (self.is_scan || is_wide));
+            let is_seldom_searched = || {
+                let is_given = |&column: &u32| self.use_of(atom, column) <= Use::Bound;
+                let given = (0..order.len() as u32).find(is_given);
+                given.is_none_or(|column| relation.note_scan(column as usize) < SCANS_BEFORE_INDEXING)
+            };
+            let is_read_whole = match finds_bound {
+                true => self.is_scan || is_wide,
+                false => self.is_scan && is_wide && is_seldom_searched(),
+            };
             set_is_last
                 && self.compared.is_none()
                 && (is_read_whole || finds_few() || (!finds_bound && skips_few()))

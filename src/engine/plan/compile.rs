@@ -143,7 +143,7 @@ impl<'a> Compiler<'a> {
             if let Some(atom) = negated.or(part.as_atom()) {
                 let is_wide = atom.terms.len() > access::WIDEST_NARROW;
                 let is_first = goal.runs_once
-                    && loops.first() == Some(&at)
+                    && loops.first().map_or(is_wide, |&first| first == at)
                     && !atom.terms.iter().any(Term::is_parameter);
                 let is_scan = is_first && (is_wide || loops.len() == 1);
                 let is_inner = !is_first && negated.is_none();

@@ -3,11 +3,14 @@
 use super::Relation;
 use crate::value::Id;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub(super) struct Statistics {
     len: usize,
     /// For each column, how many rows share a random row's value there.
     fan_out: Vec<f64>,
+    /// For each column, how often the whole relation was read to find a value there.
+    scans: Vec<AtomicU32>,
 }
 
 impl Statistics {
@@ -39,13 +42,22 @@ impl Statistics {
             let pairs: usize = ids.chunk_by(Id::eq).map(|run| run.len() * (run.len() - 1)).sum();
             fan_out[column as usize] += pairs as f64 / all_pairs * len.saturating_sub(1) as f64;
         }
-        Statistics { len, fan_out }
+        Statistics { len, scans: fan_out.iter().map(|_| AtomicU32::new(0)).collect(), fan_out }
     }
 }
 
 impl Relation {
     /// About how many rows share a random row's value in this column.
     pub(in crate::engine) fn fan_out(&self, column: usize) -> f64 {
-        self.0.statistics.get_or_init(|| Arc::new(Statistics::of(self))).fan_out[column]
+        self.statistics().fan_out[column]
+    }
+
+    /// Notes that it may be read whole to find a value in this column, and gives how often that was so before.
+    pub(in crate::engine) fn note_scan(&self, column: usize) -> u32 {
+        self.statistics().scans[column].fetch_add(1, Relaxed)
+    }
+
+    fn statistics(&self) -> &Statistics {
+        self.0.statistics.get_or_init(|| Arc::new(Statistics::of(self)))
     }
 }
