@@ -117,3 +117,24 @@ fn the_order_of_facts_does_not_matter() {
     let facts = trains(80, 4);
     assert_eq!(learn(&facts), learn(&facts.lines().rev().collect::<Vec<_>>().join("\n")));
 }
+
+#[test]
+fn many_rules_that_each_hold_of_a_few_examples() {
+    // Each key lights each lamp from a lamp of its own.
+    let world = |cases: &str| {
+        kb(&format!(
+            "lamp(L) :- L in {{x, y, z}}.  is_x(x). is_y(y). is_z(z).  is_a(a). is_b(b). is_c(c).
+             pressed(concat(s, N), nth([a, b, c], N mod 3)) :- N in {cases}.
+             lit(concat(s, N), L) :- N in {cases}, I in 0..2, N * N * N mod 1009 div pow(2, I) mod 2 = 1, L = nth([x, y, z], I).
+             wire(a, x, y). wire(a, y, y). wire(a, z, x).  wire(b, x, z). wire(b, y, x). wire(b, z, y).
+             wire(c, x, x). wire(c, y, z). wire(c, z, x).
+             next(S, L) :- pressed(S, K), wire(K, L, From), lit(S, From).
+             ~next(S, L) :- pressed(S, _), lamp(L), not next(S, L)."
+        ))
+    };
+    let background = "[pressed, lit, is_x, is_y, is_z, is_a, is_b, is_c]";
+    let learned =
+        report(&world("11..100"), &format!("learn m from next with background: {background}, effort: 0.01."));
+    let tested = report(&world("101..200"), &format!("{} test m on next.", rules(&learned).concat()));
+    assert_eq!((learned.accuracy, tested.accuracy), (1.0, 1.0), "{learned}");
+}

@@ -11,6 +11,8 @@ use std::sync::Arc;
 const BEAM: usize = 4;
 const MOST_CONDITIONS: usize = 8;
 const MOST_GUARDS: usize = 16;
+/// The bits that covering a positive example is worth, under [`Aim::Purity`].
+pub const PURE_EXAMPLE: f32 = 16.0;
 
 /// How covering examples is rewarded.
 #[derive(Clone, Copy)]
@@ -151,7 +153,7 @@ impl<'a> Grower<'a> {
         let prices = &self.problem.sample.prices;
         match opening.aim {
             Aim::Brevity => prices.mistakes(opening.taken) - prices.mistakes(opening.taken + covered),
-            Aim::Purity => 16.0 * covered.positive as f32 - 64.0 * covered.negative as f32,
+            Aim::Purity => PURE_EXAMPLE * (covered.positive as f32 - 4.0 * covered.negative as f32),
         }
     }
 

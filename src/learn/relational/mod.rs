@@ -7,6 +7,7 @@ mod atoms;
 mod background;
 mod comparisons;
 mod cost;
+mod exact;
 mod examples;
 mod grow;
 mod kinds;

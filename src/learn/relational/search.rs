@@ -1,5 +1,6 @@
 //! Takes turns at finding patterns and at making rules of them, each aimed by the other.
 
+use super::exact::exact_theory;
 use super::miner::Miner;
 use super::pattern::Pattern;
 use super::recursion::Recursion;
@@ -57,6 +58,12 @@ pub fn search(
         let is_settled = !has_more
             || (best.mistakes == 0 && !is_better && work > (PATIENCE * found_at).min(found_at + budget / 4));
         let is_last = is_settled || work + round_work > budget || round == MOST_ROUNDS;
+        if is_last
+            && best.mistakes > 0
+            && let Some(exact) = exact_theory(&features, best.cost, problem)?
+        {
+            best.improve(exact);
+        }
         if (round == 0 || is_last) && Recursion::may_beat(best, problem) {
             let recursion = match &mut recursion {
                 Some(recursion) => recursion,

@@ -37,10 +37,7 @@ pub fn select(
         Start::Simply,
     ];
     let plain: Vec<_> = features.iter().filter(|it| !it.has_constants()).cloned().collect();
-    let mut simple = features.to_vec();
-    simple.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-    simple.retain(|it| it.pattern.outline.size <= 2 && it.count.is_none());
-    simple.truncate(MOST_SIMPLE);
+    let simple = simplest(features);
     let found = problem.job.map(starts, |start| {
         let grower = match start {
             Start::WithoutConstants => Grower::new(problem, &plain),
@@ -59,6 +56,15 @@ pub fn select(
     let work = found.iter().map(|(_, work)| work).sum();
     found.into_iter().for_each(|(other, _)| _ = theory.improve(other));
     Ok(work)
+}
+
+/// The cheapest few of those that have one or two literals.
+pub fn simplest(features: &[Arc<Feature>]) -> Vec<Arc<Feature>> {
+    let mut simple = features.to_vec();
+    simple.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    simple.retain(|it| it.pattern.outline.size <= 2 && it.count.is_none());
+    simple.truncate(MOST_SIMPLE);
+    simple
 }
 
 struct Selector<'a> {
