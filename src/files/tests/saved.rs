@@ -164,3 +164,10 @@ fn amounts_that_may_be_something_else_stay_text_and_a_notice_says_why() {
     assert_refused(file("a.csv", "1.200 €\n").facts("a.csv"), Code::BadData, &["line 1", "ambiguous"]);
     assert_eq!(file("a.csv", "555 123\n").declared("_: number").facts("a.csv").unwrap().text(), "555123");
 }
+
+#[test]
+fn a_row_of_totals_is_kept_and_remarked_on() {
+    let read = file("a.csv", "name,paid\r\nann,2\r\nbob,3\r\nTotal,5\r\n").table("a.csv").unwrap();
+    assert_eq!(read.text(), r#"1, ann, 2 | 2, bob, 3 | 3, "Total", 5"#);
+    assert!(read.notices[0].contains("line 4: this row is a fact; if it holds the totals"), "{read:?}");
+}

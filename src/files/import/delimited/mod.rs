@@ -44,7 +44,21 @@ pub(super) fn read(bytes: &Bytes, format: Format, load: &mut Load) -> Result<Chu
     let Some(layout) = layout else { return Ok(Vec::new()) };
     let chunks = blocks::read(bytes, &layout, load)?;
     load.review_guesses(layout.dialect.delimiter == b';')?;
+    if let Some(at) = total_at_end(bytes, &layout)?.filter(|_| layout.has_header) {
+        load.remarks.push((Some(at), "this row is a fact; if it holds the totals, remove it".into()));
+    }
     Ok(chunks)
+}
+
+/// The offset of the last row, if its first cell is a word for a total.
+fn total_at_end(bytes: &Bytes, layout: &Layout) -> Result<Option<usize>, Flaw> {
+    let (from, mut buffer) = (bytes.len().saturating_sub(1 << 12).max(layout.start), Vec::new());
+    let end = bytes.read(from, bytes.len().saturating_sub(from), &mut buffer)?.trim_ascii_end();
+    Ok(end.iter().rposition(|&byte| is_break(byte)).and_then(|at| {
+        let cell = end[at + 1..].split(|&byte| byte == layout.dialect.delimiter).next()?;
+        let word = str::from_utf8(cell).ok()?.trim_matches(['"', ' ', ':']).to_lowercase();
+        ["total", "totals", "grand total", "sum"].contains(&&*word).then_some(from + at + 1)
+    }))
 }
 
 /// `bytes` are from the offset `start`. Unless they reach the file's end, their last line may be cut short.
