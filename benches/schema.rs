@@ -1,4 +1,6 @@
-//! Schema design on generated tables of 15 columns: `cargo bench --bench schema [-- ROWS]`.
+//! Schema design on generated tables of 15 columns: `cargo bench --bench schema [-- ROWS [WORD]]`.
+//!
+//! With a word, only the tables that have it in their titles are measured.
 
 use sorites::{Kb, Script};
 use std::io::{BufWriter, Write};
@@ -19,8 +21,9 @@ fn main() -> Result {
 
 /// Four items to an order. Orders have customers, and those have towns, and so on.
 fn sale(line: u32) -> Row {
-    let by =
-        |salt: u64, of: u32, values: u32| fastrand::Rng::with_seed(salt << 32 | u64::from(of)).u32(..values);
+    // The first numbers from neighbouring seeds are related, so they only serve as seeds.
+    let seed = |salt: u64, of: u32| fastrand::Rng::with_seed(salt << 32 | u64::from(of)).u64(..);
+    let by = |salt, of, values: u32| fastrand::Rng::with_seed(seed(salt, of)).u32(..values);
     let (order, item) = (line / 4, (by(1, line / 4, 1_000) + line % 4 * (1 + by(2, line / 4, 200))) % 1_000);
     let (customer, day, class) = (by(3, order, 5_000), by(4, order, 365), by(5, item, 20));
     let (town, amount) = (by(6, customer, 200), by(7, line, 10));
@@ -47,6 +50,9 @@ fn sale(line: u32) -> Row {
 
 /// The time is that of the import, the design, and the commit that checks its constraints.
 fn measure(title: &str, rows: impl Iterator<Item = Row>) -> Result {
+    if std::env::args().nth(2).is_some_and(|word| !word.starts_with("--") && !title.contains(&word)) {
+        return Ok(());
+    }
     let file = tempfile::Builder::new().suffix(".csv").tempfile()?;
     let mut out = BufWriter::new(file.as_file());
     writeln!(out, "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o")?;
@@ -59,7 +65,7 @@ fn measure(title: &str, rows: impl Iterator<Item = Row>) -> Result {
     kb.run(program.set("file", &*file.path().to_string_lossy()))?;
     print!("{title}: {:.2?}", started.elapsed());
     for relation in ["d_key(K)", "d_dependency(D, C)", "d_coincidence(D, C)", "d_cover(D, C)", "d(T, K, C)"] {
-        print!(", {} {relation}", kb.ask(relation)?.len());
+        print!(", {} {relation}", kb.ask(format!("?- {relation}."))?.len());
     }
     println!();
     Ok(())
