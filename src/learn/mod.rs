@@ -27,7 +27,7 @@ pub use aq::standing::{Standing, conditions, verdict};
 pub use aq::{Stars, revise::revise, simplify::simplify};
 pub use effort::Effort;
 pub use options::{Method, Options, count, each, flag, read_options, word};
-pub use print::{CELLS, KINDS, Printer, VOTES, kind_rules};
+pub use print::{CELLS, DEGREES, KINDS, Printer, SCORES, VOTES, kind_rules};
 pub use read::{Reading, Sheet, Taxonomy};
 pub use report::{Branch, ClassScore, Fidelity, ModelReport, RuleScore};
 pub use rough::admits;

@@ -8,7 +8,9 @@ use arcstr::ArcStr;
 
 /// The relations that a model may define beside its own, by what their names end in.
 pub const VOTES: &str = "_vote";
-const SCORES: &str = "_score";
+pub const SCORES: &str = "_score";
+/// A row, a column, a fuzzy term and its degree.
+pub const DEGREES: &str = "_is";
 pub const KINDS: &str = "_is_a";
 pub const CELLS: &str = "_cell";
 

@@ -27,7 +27,6 @@ enum Premise {
     Crisp(Condition),
 }
 
-#[derive(Clone, Debug, PartialEq)]
 struct Rule {
     premises: Vec<Premise>,
     class: Class,
@@ -35,7 +34,6 @@ struct Rule {
     points: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     /// One for each attribute. Only a column of numbers has terms.
     partitions: Vec<Partition>,

@@ -2,13 +2,10 @@
 
 use super::terms::Term;
 use super::{Model, Premise, Rule};
-use crate::learn::print::{Printer, VOTES};
+use crate::learn::print::{DEGREES, Printer, VOTES};
 use crate::learn::rule;
 use crate::value::{Value, Word};
 use std::collections::BTreeSet;
-
-/// The relation of a row, a column, a term and its degree.
-const DEGREES: &str = "_is";
 
 impl Model {
     pub fn statements(&self, printer: &Printer) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 mod apply;
 mod classic;
+mod fuzzy;
 mod install;
 mod links;
 mod oracle;

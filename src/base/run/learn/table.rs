@@ -54,6 +54,10 @@ impl Runner<'_> {
         Options::new(method, &given)?;
         let (schema, _) = self.labelled_table(learn, class)?;
         let mut recipe = Learned { method: method.name().into(), ..self.recipe(learn)? };
+        if self.faults.is_some() && method == Method::Fuzzy {
+            let outline = super::fuzzy::outline(&recipe, &schema);
+            return self.install(&mut recipe, outline, place, job).map(drop);
+        }
         if self.faults.is_some() {
             let columns = schema.column_names().take(1).chain([&recipe.class]).cloned().collect();
             return self
