@@ -8,7 +8,7 @@ use super::flaw::{Flaw, counted, shown};
 use super::reading::{Notation, Read, Reading, Style};
 use super::schema::Column;
 use crate::error::Code;
-use crate::files::dress::Dress;
+use crate::files::dress::{Dress, undress};
 use crate::files::spelling::is_number;
 use crate::value::{BaseType, Id, Interner, Kind, Value};
 use std::borrow::Cow;
@@ -125,7 +125,12 @@ impl<'a> Cells<'a> {
         self.is_stale |= !refuted.holds_under(reading);
         let has_numbers = self.guesses[at].has_numbers || refuted.kind() == Kind::Number;
         let is_mixed = refuted.kind() == Kind::Number && !self.style.is_literal && is_number(&cell.text);
-        self.guesses[at] = Guess { reading, since: Some(self.start + cell.at), has_numbers, is_mixed };
+        // Where a `$` or the like has turned up, the plain numbers that are read again are not the cause.
+        let is_sequel = matches!(refuted, Reading::Number(dress, _) if dress > undress(&cell.text).0)
+            && is_mixed
+            && !matches!(reading, Reading::Number(_, Notation::DoubtfulPoint | Notation::DoubtfulComma));
+        let since = self.guesses[at].since.filter(|_| is_sequel).or(Some(self.start + cell.at));
+        self.guesses[at] = Guess { reading, since, has_numbers, is_mixed };
         Ok(read)
     }
 }

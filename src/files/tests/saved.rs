@@ -161,6 +161,8 @@ fn amounts_that_may_be_something_else_stay_text_and_a_notice_says_why() {
         assert!(cells.split('|').all(|cell| read.text().contains(&format!("\"{cell}\""))), "{read:?}");
         assert!(read.notices.len() == 1 && read.notices[0].contains(told), "{read:?}");
     }
+    let read = file("a.csv", "a,b\n1,2.5\n5%,$3\n").table("a.csv").unwrap();
+    assert!(read.notices.len() == 2 && read.notices.iter().all(|it| it.contains("line 3")), "{read:?}");
     assert_refused(file("a.csv", "1.200 €\n").facts("a.csv"), Code::BadData, &["line 1", "ambiguous"]);
     assert_eq!(file("a.csv", "555 123\n").declared("_: number").facts("a.csv").unwrap().text(), "555123");
 }
