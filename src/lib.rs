@@ -41,6 +41,9 @@ mod learn;
 
 mod base;
 
+#[cfg(feature = "cluster")]
+mod cluster;
+
 #[cfg(feature = "server")]
 pub mod server;
 

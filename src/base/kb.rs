@@ -78,6 +78,7 @@ impl Kb {
         options: &Options,
     ) -> Kb {
         state.ledger.note_committed();
+        state.database.remote = options.remote.clone();
         let shared = Shared { commits: Commits::new(state, journal), turns: Turns::default() };
         let settings =
             Settings { resources: options.resources(), root: Root::new(root), verify: options.verify };

@@ -1,3 +1,4 @@
+use crate::engine::Remote;
 use crate::job::{Limits, Monitor, Resources, Workers};
 use crate::value::{Fault, Function, Value};
 use std::{sync::Arc, time::Duration};
@@ -22,6 +23,7 @@ pub struct Options {
     profile: bool,
     pub(super) verify: bool,
     pub(super) functions: Vec<Function>,
+    pub(crate) remote: Option<Arc<dyn Remote>>,
 }
 
 impl Options {

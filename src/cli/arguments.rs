@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+use super::cluster::{self, Work};
 use super::render::Format;
 use super::serve::Serve;
 use super::units;
@@ -28,6 +29,8 @@ pub enum Command {
     Run(Run),
     /// Serve a store over HTTP, with a workbench for the browser
     Serve(Serve),
+    /// Lend this machine to `run --cluster`, with the token in SORITES_TOKEN
+    Worker(Work),
     /// Find faults in files without running them
     Check {
         /// Each is checked with what the ones before it define; `-` is standard input
@@ -63,6 +66,9 @@ pub struct Run {
     /// Statements to run after the files
     #[arg(short = 'e', long = "execute", value_name = "TEXT", allow_hyphen_values = true)]
     pub texts: Vec<String>,
+    /// Derive on these workers, with the token in SORITES_TOKEN
+    #[arg(long, value_name = "ADDR,ADDR", value_delimiter = ',', value_parser = cluster::address)]
+    pub cluster: Vec<String>,
 }
 
 /// The options that every command takes.
@@ -92,7 +98,7 @@ pub struct Common {
     append: bool,
     /// Threads for one statement [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
     /// Stop a statement after this long, such as 30s, 500ms or 2m
     #[arg(long, global = true, value_name = "TIME", value_parser = units::duration)]
     pub timeout: Option<Duration>,
@@ -107,7 +113,7 @@ pub struct Common {
     verify: bool,
     /// Show the time, facts and plan of each rule
     #[arg(long, global = true)]
-    profile: bool,
+    pub profile: bool,
 }
 
 impl Common {

@@ -2,8 +2,9 @@
 
 use super::arguments::{Common, Run};
 use super::backend::Backend;
+use super::cluster;
 use super::render::{self, Console};
-use crate::base::{Kb, Script, read_source};
+use crate::base::{Kb, Options, Script, read_source};
 use crate::error::{Code, Error, Result, Source};
 use crate::syntax;
 use std::io::{self, IsTerminal, Write};
@@ -13,22 +14,31 @@ use std::{fs, process::ExitCode, time::Duration};
 
 pub const STDIN: &str = "<stdin>";
 
-pub fn run(Run { mut files, texts }: Run, common: &Common) -> Result<ExitCode> {
+pub fn run(Run { mut files, texts, cluster }: Run, common: &Common) -> Result<ExitCode> {
     if files.is_empty() && texts.is_empty() {
         if io::stdin().is_terminal() {
             super::wrong_call("`run` needs a FILE or `-e TEXT`; for a prompt, leave out `run`");
         }
         files.push("-".into());
     }
+    let texts = texts.into_iter().map(|text| Ok(Script::titled("<text>", text)));
+    let scripts = files.iter().map(|file| script(file)).chain(texts).map(|script| Ok(common.apply(script?)));
+    if cluster.is_empty() {
+        let kb = open(common)?;
+        stop_on_interrupt(&kb);
+        return run_each(kb, scripts, common);
+    }
+    let scripts = scripts.collect::<Result<Vec<_>>>()?;
+    run_each(cluster::open(cluster, &scripts, common)?, scripts.into_iter().map(Ok), common)
+}
+
+fn run_each(kb: Kb, scripts: impl Iterator<Item = Result<Script>>, common: &Common) -> Result<ExitCode> {
     // The system takes back the memory far faster than dropping would.
-    let kb = ManuallyDrop::new(open(common)?);
-    stop_on_interrupt(&kb);
+    let kb = ManuallyDrop::new(kb);
     let mut console = Console::new(&kb, common.format);
     let (mut backend, mut results) = (Backend::new(&kb, common), 0);
-    let texts = texts.into_iter().map(|text| Ok(Script::titled("<text>", text)));
-    for script in files.iter().map(|file| script(file)).chain(texts) {
-        let script = common.apply(script?);
-        results += backend.run(script, false, &mut console)?.results;
+    for script in scripts {
+        results += backend.run(script?, false, &mut console)?.results;
     }
     if results == 0 && common.store().is_none() && common.connect.is_none() {
         render::notify(
@@ -90,9 +100,13 @@ fn replace(file: &Path, text: &str) -> io::Result<()> {
 
 /// The knowledge base that the options name: in memory, unless they give a store.
 pub fn open(common: &Common) -> Result<Kb> {
+    open_with(common, common.options())
+}
+
+pub fn open_with(common: &Common, options: Options) -> Result<Kb> {
     match common.store() {
-        Some(folder) => Kb::open_with(folder, common.options()),
-        None => Kb::in_memory_with(common.options()),
+        Some(folder) => Kb::open_with(folder, options),
+        None => Kb::in_memory_with(options),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod backend;
+mod cluster;
 mod commands;
 mod remote;
 mod render;
@@ -24,12 +25,17 @@ pub fn main() -> ExitCode {
     let done = match command {
         None => repl::run(&files, &common.with_default_store()),
         Some(Command::Run(run)) => commands::run(run, &common),
-        Some(Command::Serve(_) | Command::Verify | Command::Compact | Command::Dump { salvage: true })
-            if common.connect.is_some() =>
-        {
+        Some(
+            Command::Serve(_)
+            | Command::Worker(_)
+            | Command::Verify
+            | Command::Compact
+            | Command::Dump { salvage: true },
+        ) if common.connect.is_some() => {
             wrong_call("this command works on a store of its own, so `--connect` cannot go with it")
         }
         Some(Command::Serve(serve)) => serve::serve(serve, common.with_default_store()),
+        Some(Command::Worker(worker)) => cluster::work(&worker, &common),
         Some(Command::Check { files }) => commands::check(&files, &common),
         Some(Command::Fmt { files, check }) => commands::format(&files, check),
         Some(Command::Dump { salvage }) => store_commands::dump(salvage, &common),

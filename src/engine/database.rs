@@ -3,7 +3,7 @@
 use super::cache::Cache;
 use super::maintain::{Compiled, Derived};
 use super::scope::{Context, Relations};
-use super::{Prepared, Relation};
+use super::{Prepared, Relation, Remote};
 use crate::error::Result;
 use crate::job::Job;
 use crate::program::plain::{Predicate, PredicateMap, Program, Query, Role, Stratum};
@@ -21,12 +21,14 @@ pub struct Database {
     pub(super) settled: Arc<ArcSwap<PredicateMap<Relation>>>,
     pub(super) cache: Arc<Cache>,
     version: u64,
+    /// If it is set, it derives in place of this process.
+    pub remote: Option<Arc<dyn Remote>>,
 }
 
 impl Database {
     pub fn new(dictionary: Arc<Dictionary>) -> Database {
         let (program, stated, settled, cache) = Default::default();
-        Database { dictionary, program, stated, settled, cache, version: 0 }
+        Database { dictionary, program, stated, settled, cache, version: 0, remote: None }
     }
 
     pub fn dictionary(&self) -> &Arc<Dictionary> {
@@ -75,11 +77,22 @@ impl Database {
 
     /// All of a relation's facts, stated and derived.
     pub fn relation(&self, predicate: &Predicate, arity: usize, job: &Job) -> Result<Relation> {
+        if let Some(remote) = self.remote_for(predicate) {
+            return remote.relation(self, predicate, arity, job);
+        }
         Ok(self.facts(predicate, job)?.unwrap_or_else(|| Relation::empty(arity)))
     }
 
     pub fn answer(&self, query: &Query, parameters: &[Value], job: &Job) -> Result<Relation> {
-        Prepared::new(query.clone()).answer(self, parameters, job)
+        match &self.remote {
+            Some(remote) => remote.answer(self, query, parameters, job),
+            None => Prepared::new(query.clone()).answer(self, parameters, job),
+        }
+    }
+
+    /// Who derives a relation, unless that is this process or it has no rules.
+    pub fn remote_for(&self, predicate: &Predicate) -> Option<&dyn Remote> {
+        self.remote.as_deref().filter(|_| self.program.stratum_of(predicate).is_some())
     }
 
     /// `None` if the relation has neither facts nor rules.

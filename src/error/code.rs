@@ -79,6 +79,10 @@ codes! {
     StoreVersion = 703, "The folder is not a store that this version can open.";
     StoreIo = 704, "The store cannot be read or written.";
 
+    WorkerLost = 771, "A worker of the cluster cannot be reached, or was lost.";
+    WorkerRefused = 772, "A worker and its caller differ in their token or their version.";
+    NotOnCluster = 773, "A statement cannot run on a cluster.";
+
     CannotLearn = 801, "Nothing can be learned from this data, or these rules are not a model.";
 
     Singleton = 901, "A named variable is used only once.";

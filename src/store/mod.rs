@@ -13,6 +13,8 @@ mod salvage;
 mod trouble;
 mod waste;
 
+#[cfg(feature = "cluster")]
+pub use record::{Reader, Run};
 pub use salvage::{Saved, salvage};
 pub use trouble::{damaged, unknown};
 

@@ -18,7 +18,7 @@ pub use comparison::Comparison;
 pub use dictionary::{Dictionary, Id, Interner};
 pub use fault::Fault;
 pub use formula::{Connective, Formula};
-pub use function::Function;
+pub use function::{Function, Guard};
 pub use list::List;
 pub use number::Number;
 pub use print::{Word, is_plain_word};
@@ -68,6 +68,10 @@ impl Value {
     /// The nearest float, if it is a number.
     pub fn as_f64(&self) -> Option<f64> {
         if let Value::Number(number) = self { Some(number.to_f64()) } else { None }
+    }
+
+    pub(crate) fn is_negative(&self) -> bool {
+        matches!(self, Value::Number(_)) && *self < Value::from(0)
     }
 
     pub(crate) fn kind(&self) -> Kind {

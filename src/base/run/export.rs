@@ -3,8 +3,9 @@
 
 use super::Runner;
 use crate::base::outcome::{Change, Outcome};
+use crate::engine::Page;
 use crate::error::{Code, Error, Place, Result};
-use crate::files::{Attached, Export, Options, Rows};
+use crate::files::{Attached, Export, Options, Pages, Read};
 use crate::job::Job;
 use crate::program::relation_name;
 use crate::syntax::ast::{Expr, RelationName, Setting};
@@ -67,12 +68,22 @@ impl Runner<'_> {
             faults.skipped_export = true;
             return Ok(());
         }
-        let facts = state.database.relation(&predicate, arity, job)?;
-        job.monitor().begin(format!("exporting {path}"));
-        let ids = facts.sorted(&[], None, state.dictionary(), job)?;
         let named = schema.filter(|schema| schema.columns.is_some());
         let names = named.map(|schema| schema.column_names().cloned().collect::<Vec<_>>());
-        let rows = Rows { names: names.as_deref(), arity, ids: &ids, dictionary: state.dictionary() };
+        let (database, predicate) = (&state.database, &predicate);
+        let (facts, read): (usize, Box<Read>) = match database.remote_for(predicate) {
+            Some(remote) => (
+                remote.count(database, predicate, job)?,
+                Box::new(|visit| remote.read_sorted(database, predicate, visit, job)),
+            ),
+            None => {
+                let facts = database.relation(predicate, arity, job)?;
+                job.monitor().begin(format!("exporting {path}"));
+                let ids = facts.sorted(&[], None, database.dictionary(), job)?;
+                (facts.len(), Box::new(move |visit| visit(Page::only(&ids, database.dictionary())).map(drop)))
+            }
+        };
+        let rows = Pages { names: names.as_deref(), arity, read: &*read };
         let (export, whole) =
             (Export { path: &path, options: &options }, self.frame.folder.join(path.as_str()));
         if let Some(files) = self.reach.attached {
@@ -84,8 +95,7 @@ impl Runner<'_> {
                 .map_err(|error| Error::new(Code::Io, format!("cannot set the old {path} aside: {error}")))?;
             staged.publish()?;
         }
-        let exported =
-            Change::Exported { relation: name.to_string(), path: path.to_string(), facts: facts.len() };
+        let exported = Change::Exported { relation: name.to_string(), path: path.to_string(), facts };
         self.listener.receive(Outcome::Change(exported))
     }
 }

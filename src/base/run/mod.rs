@@ -12,6 +12,8 @@ mod load;
 mod owner;
 mod question;
 mod reasoning;
+#[cfg(feature = "cluster")]
+mod remote;
 mod watch;
 
 pub use entry::{Entry, read_bytes, read_source, read_text};
@@ -141,6 +143,10 @@ impl<'a> Runner<'a> {
             (self.frame.origin.take(), &statement.kind)
         {
             return self.clause_at(&origin, place, job);
+        }
+        #[cfg(feature = "cluster")]
+        if self.work.state.database.remote.is_some() {
+            remote::admit(&statement.kind, place)?;
         }
         job.monitor().begin(format!("running {place}"));
         self.warn_of(statement)?;

@@ -90,10 +90,11 @@ impl Runner<'_> {
         }
         let parameters: Vec<_> =
             bind(&query.parameters, self.parameter()).map_err(|error| error.at(place.clone(), ""))?;
-        let rows = database.answer(query, &parameters, job);
-        if self.context.settings.verify {
-            verify(&rows, database, query, &parameters, job)?;
+        if !self.context.settings.verify {
+            return database.answer(query, &parameters, job);
         }
+        let rows = database.answer(&Query { limit: None, ..query.clone() }, &parameters, job);
+        verify(&rows, database, query, &parameters, job)?;
         rows
     }
 

@@ -33,6 +33,7 @@ impl State {
     pub fn renumbered(&self, job: &Job) -> Result<State> {
         let (old, new) = (self.dictionary(), Arc::new(Dictionary::default()));
         let (mut database, mut ledger) = (Database::new(Arc::clone(&new)), self.ledger.clone());
+        database.remote = self.database.remote.clone();
         database.set_program(self.database.program().clone());
         for (predicate, facts) in self.database.all_stated() {
             database.set_stated(predicate.clone(), facts.renumbered(old, &new, job)?);

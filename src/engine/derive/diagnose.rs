@@ -6,7 +6,7 @@ use crate::engine::run::{Faults, Suspect};
 use crate::engine::scope::{Context, SEED, Scope, With, atom, temporary};
 use crate::error::{Code, Error, Result};
 use crate::program::plain::{Definition, Part, Rule, Term, VarSet, evaluable};
-use crate::value::{Brief, Id};
+use crate::value::{Brief, ColumnType, Dictionary, Id};
 use std::sync::Arc;
 
 /// A fault is an error if the rest of the body has a match for its values. Finding that out is a join too,
@@ -42,21 +42,42 @@ pub fn faults(
         let least = errors.sorted(&[], Some(1), context.dictionary, context.job)?;
         let least = &least[..terms.len()];
 
-        let again = vec![atom(&SEED, terms.clone()), site.part.clone()];
-        let mut met = Faults::default();
-        Join::new(rule, again, Vec::new()).run(
-            &With(&scope, &SEED, &context.one_row(least)?),
-            None,
+        return Err(fault_error(
+            rule,
+            &terms,
+            least,
+            &cause(rule, &site.part, &terms, least, &scope, context)?,
             context,
-            &mut met,
-        )?;
-        let cause = met.into_suspects().pop().and_then(|suspect| suspect.last);
-        let cause = cause.map_or("a computation fails".into(), |fault| fault.to_string());
-        return Err(Error::new(Code::Fault, format!("in {}, {cause}", rule.origin.title()))
-            .at(rule.origin.place.clone(), bindings(rule, &terms, least, context))
-            .with_help("add a condition that rules such values out; it may stand anywhere in the body"));
+        ));
     }
     Ok(())
+}
+
+/// Why `part` faults where `terms` have the values of `row`.
+pub fn cause(
+    rule: &Arc<Rule>,
+    part: &Part,
+    terms: &[Term],
+    row: &[Id],
+    scope: &dyn Scope,
+    context: Context,
+) -> Result<String> {
+    let again = vec![atom(&SEED, terms.to_vec()), part.clone()];
+    let mut met = Faults::default();
+    Join::new(rule, again, Vec::new()).run(
+        &With(scope, &SEED, &context.one_row(row)?),
+        None,
+        context,
+        &mut met,
+    )?;
+    let cause = met.into_suspects().pop().and_then(|suspect| suspect.last);
+    Ok(cause.map_or("a computation fails".into(), |fault| fault.to_string()))
+}
+
+pub fn fault_error(rule: &Rule, terms: &[Term], row: &[Id], cause: &str, context: Context) -> Error {
+    Error::new(Code::Fault, format!("in {}, {cause}", rule.origin.title()))
+        .at(rule.origin.place.clone(), bindings(rule, terms, row, context))
+        .with_help("add a condition that rules such values out; it may stand anywhere in the body")
 }
 
 fn bindings(rule: &Rule, terms: &[Term], row: &[Id], context: Context) -> String {
@@ -74,38 +95,46 @@ pub fn types(definition: &Definition, facts: &Relation, scope: &dyn Scope, conte
         return Ok(());
     }
     let dictionary = context.dictionary;
-    let misfit = |row: &[Id]| {
-        definition.types.iter().find(|(column, kind)| !kind.accepts(&dictionary.value(row[*column])))
-    };
+    let misfits = |row: &[Id]| misfit(definition, row, dictionary).is_some();
     let values = |row: &[Id]| row.iter().map(|&id| dictionary.value(id).into_owned()).collect::<Vec<_>>();
     let (mut rows, mut least) = (facts.rows(), None::<Vec<Id>>);
     while let Some(row) = rows.next_row() {
-        if misfit(row).is_some() && least.as_ref().is_none_or(|least| values(row) < values(least)) {
+        if misfits(row) && least.as_ref().is_none_or(|least| values(row) < values(least)) {
             least = Some(row.to_vec());
         }
     }
-    let Some((row, (column, kind))) = least.as_deref().and_then(|row| Some((row, misfit(row)?))) else {
-        return Ok(());
-    };
-    let shown: Vec<String> = values(row).iter().map(|value| Brief(value).to_string()).collect();
+    let Some(row) = least else { return Ok(()) };
+    let seed = context.one_row(&row)?;
+    require_fit(definition, &row, dictionary, &mut |rule| {
+        let body = rule.body.iter().cloned().chain([atom(&SEED, rule.head.terms.clone())]).collect();
+        let scope = With(scope, &SEED, &seed);
+        Ok(!Join::new(rule, body, Vec::new()).run(&scope, None, context, &mut Faults::default())?.is_empty())
+    })
+}
+
+fn misfit(definition: &Definition, row: &[Id], dictionary: &Dictionary) -> Option<(usize, ColumnType)> {
+    definition.types.iter().copied().find(|(column, kind)| !kind.accepts(&dictionary.value(row[*column])))
+}
+
+/// Fails if a column refuses its value in `row`, and points at the first rule that `gives` the row.
+pub fn require_fit(
+    definition: &Definition,
+    row: &[Id],
+    dictionary: &Dictionary,
+    gives: &mut dyn FnMut(&Arc<Rule>) -> Result<bool>,
+) -> Result<()> {
+    let Some((column, kind)) = misfit(definition, row, dictionary) else { return Ok(()) };
+    let shown: Vec<String> = row.iter().map(|&id| Brief(&dictionary.value(id)).to_string()).collect();
     let fact = format!("{}({})", definition.predicate, shown.join(", "));
     let error = Error::new(
         Code::WrongType,
         format!("`{fact}` is derived, but column {} has the type `{kind}`", column + 1),
     )
     .with_help("convert the value, rule it out, or change the type in the declaration");
-    let seed = context.one_row(row)?;
     for rule in &definition.rules {
-        let body = rule.body.iter().cloned().chain([atom(&SEED, rule.head.terms.clone())]).collect();
-        let gives = Join::new(rule, body, Vec::new()).run(
-            &With(scope, &SEED, &seed),
-            None,
-            context,
-            &mut Faults::default(),
-        )?;
-        if !gives.is_empty() {
+        if gives(rule)? {
             return Err(error
-                .at(rule.origin.place.clone(), format!("{} gives {}", rule.origin.title(), shown[*column])));
+                .at(rule.origin.place.clone(), format!("{} gives {}", rule.origin.title(), shown[column])));
         }
     }
     Err(error)

@@ -223,7 +223,7 @@ impl<'a> Fixpoint<'a> {
     }
 }
 
-pub(super) fn too_deep(rule: &Rule, limit: u64) -> Error {
+pub fn too_deep(rule: &Rule, limit: u64) -> Error {
     Error::new(Code::Endless, format!("{} still gives new facts after {limit} steps", rule.origin.title()))
         .at(rule.origin.place.clone(), "this recursion looks endless")
         .with_help(
@@ -231,7 +231,7 @@ pub(super) fn too_deep(rule: &Rule, limit: u64) -> Error {
         )
 }
 
-pub(super) fn ever_better(rule: &Rule) -> Error {
+pub fn ever_better(rule: &Rule) -> Error {
     Error::new(Code::Endless, format!("{} improves its values without end", rule.origin.title()))
         .at(rule.origin.place.clone(), "each trip round a cycle gives a better value")
         .with_help("remove the negative cycle under `min`, or the positive cycle under `max`")

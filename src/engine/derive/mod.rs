@@ -15,6 +15,8 @@ mod tallied;
 
 pub use fallback::guarded_body;
 pub use fixpoint::{Allowance, Fixpoint};
+#[cfg(feature = "cluster")]
+pub use fixpoint::{ever_better, too_deep};
 pub use join::Join;
 pub use layout::recursive_atoms;
 pub use rules::{Rules, from_change};

@@ -23,7 +23,7 @@ pub(super) struct Aggregates {
 }
 
 /// The values of a group, reduced as far as can be done one at a time.
-struct Tally {
+pub struct Tally {
     aggregator: Aggregator,
     count: u64,
     /// The sum of the small whole numbers that are not in `values`.
@@ -72,13 +72,7 @@ impl<'a, S: Sink> Machine<'a, S> {
     fn reduce(&mut self, aggregate: &'a AggregateStep) -> ControlFlow<Stop, Option<Id>> {
         let (dictionary, job) = (self.context.dictionary, self.context.job);
         let matches = aggregate.distinct_by.map(|width| Collector::new(width + 1));
-        self.aggregates.open.push(Tally {
-            aggregator: aggregate.aggregator,
-            count: 0,
-            total: 0,
-            values: Vec::new(),
-            matches,
-        });
+        self.aggregates.open.push(Tally { matches, ..Tally::new(aggregate.aggregator) });
         aggregate.branches.iter().try_for_each(|branch| self.step(branch))?;
         let Some(mut tally) = self.aggregates.open.pop() else { return Continue(None) };
         if let Some(matches) = tally.matches.take() {
@@ -89,8 +83,7 @@ impl<'a, S: Sink> Machine<'a, S> {
             self.or_fail(outcome)?;
         }
         if !tally.values.is_empty() {
-            let copies = tally.values.iter().fold(0u64, |sum, &(_, times)| sum.saturating_add(times));
-            self.or_fail(job.reserve((copies as usize).saturating_mul(size_of::<Value>())))?;
+            self.or_fail(job.reserve(tally.bytes_to_finish()))?;
         }
         let result = tally.finish(dictionary);
         Continue(self.unless_fault(result, aggregate.site).flatten().map(|value| dictionary.intern(&value)))
@@ -137,7 +130,17 @@ impl<'a, S: Sink> Machine<'a, S> {
 
 impl Tally {
     #[inline]
-    fn add(&mut self, id: Id, times: u64, dictionary: &Dictionary) {
+    pub fn new(aggregator: Aggregator) -> Tally {
+        Tally { aggregator, count: 0, total: 0, values: Vec::new(), matches: None }
+    }
+
+    pub fn bytes_to_finish(&self) -> usize {
+        let copies = self.values.iter().fold(0u64, |sum, &(_, times)| sum.saturating_add(times));
+        (copies as usize).saturating_mul(size_of::<Value>())
+    }
+
+    #[inline]
+    pub fn add(&mut self, id: Id, times: u64, dictionary: &Dictionary) {
         if id == Id::NULL {
             return;
         }
@@ -157,7 +160,7 @@ impl Tally {
         }
     }
 
-    fn finish(mut self, dictionary: &Dictionary) -> Result<Option<Value>, Fault> {
+    pub fn finish(mut self, dictionary: &Dictionary) -> Result<Option<Value>, Fault> {
         let count = |count: u64| match i64::try_from(count) {
             Ok(count) => Ok(Value::from(count)),
             Err(_) => Err(Fault::new("there are too many matches to count")),

@@ -9,6 +9,8 @@ mod sets;
 mod sink;
 mod sorted;
 
+#[cfg(feature = "cluster")]
+pub use aggregate::Tally;
 pub use faults::{Faults, Suspect};
 pub use machine::{Machine, Sink, inputs_of};
 

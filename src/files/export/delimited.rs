@@ -35,8 +35,8 @@ impl<'a> Delimited<'a> {
     }
 
     /// For a file that must give back the same kinds.
-    pub fn for_import(rows: Rows<'a>, format: Format, options: &Options) -> Self {
-        let lookalikes = (0..rows.arity).map(|column| is_lookalike_column(rows, column)).collect();
+    pub fn for_import(rows: Rows<'a>, format: Format, options: &Options, looks: &[Looks]) -> Self {
+        let lookalikes = looks.iter().map(|&column| column == Looks::Misleading).collect();
         Delimited { lookalikes, ..Delimited::new(rows, format, options) }
     }
 
@@ -129,15 +129,30 @@ fn push_quoted(out: &mut Vec<u8>, guard: &[u8], cell: &[u8]) {
     out.push(b'"');
 }
 
-fn is_lookalike_column(rows: Rows, column: usize) -> bool {
-    let mut misleads = false;
-    for &id in rows.ids.iter().skip(column).step_by(rows.arity) {
-        match &*rows.dictionary.value(id) {
-            Value::Null => {}
-            Value::Text(text) if text.is_empty() || is_missing_mark(text) => {}
-            Value::Text(text) if is_lookalike(text) => misleads = true,
-            _ => return false,
+/// What import would make of a column, as far as its cells have been seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Looks {
+    Plain,
+    /// All of it is text that reads as another kind.
+    Misleading,
+    /// Some cell settles its kind, whatever the others hold.
+    Mixed,
+}
+
+impl Looks {
+    pub fn note(columns: &mut [Looks], rows: Rows) {
+        for (column, looks) in columns.iter_mut().enumerate() {
+            let mut cells = rows.ids.iter().skip(column).step_by(rows.arity);
+            while *looks != Looks::Mixed
+                && let Some(&id) = cells.next()
+            {
+                match &*rows.dictionary.value(id) {
+                    Value::Null => {}
+                    Value::Text(text) if text.is_empty() || is_missing_mark(text) => {}
+                    Value::Text(text) if is_lookalike(text) => *looks = Looks::Misleading,
+                    _ => *looks = Looks::Mixed,
+                }
+            }
         }
     }
-    misleads
 }

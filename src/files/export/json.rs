@@ -1,6 +1,7 @@
 //! Rows as JSON: objects if the columns have names, and arrays otherwise.
 
 use super::{Encoder, Rows, push_small};
+use crate::engine::Page;
 use crate::value::Value;
 use std::io::{self, Write};
 use std::ops::Range;
@@ -18,6 +19,8 @@ pub(super) struct Json<'a> {
     layout: Layout,
     /// What comes before each column's value.
     leads: Vec<String>,
+    is_first: bool,
+    is_last: bool,
 }
 
 impl<'a> Json<'a> {
@@ -27,7 +30,12 @@ impl<'a> Json<'a> {
                 rows.names.map(|names| format!("{}: ", serde_json::Value::from(names[column].as_str())));
             format!("{}{}", if column == 0 { "" } else { ", " }, key.unwrap_or_default())
         };
-        Json { rows, layout, leads: (0..rows.arity).map(lead).collect() }
+        Json { rows, layout, leads: (0..rows.arity).map(lead).collect(), is_first: true, is_last: true }
+    }
+
+    /// For rows that are one page of many.
+    pub fn within(self, page: Page) -> Self {
+        Json { is_first: page.is_first, is_last: page.is_last, ..self }
     }
 }
 
@@ -41,11 +49,11 @@ impl Encoder for Json<'_> {
             (Layout::OneLine, _) => ["[", ", ", "]"],
         };
         let [open, close] = *if self.rows.names.is_some() { b"{}" } else { b"[]" };
-        if rows.start == 0 {
+        if rows.start == 0 && self.is_first {
             out.extend(start.as_bytes());
         }
         for at in rows.clone() {
-            if at > 0 {
+            if at > 0 || !self.is_first {
                 out.extend(between.as_bytes());
             }
             out.push(open);
@@ -58,7 +66,7 @@ impl Encoder for Json<'_> {
             }
             out.push(close);
         }
-        if rows.end == self.rows.count() {
+        if rows.end == self.rows.count() && self.is_last {
             out.extend(end.as_bytes());
         }
         Ok(())

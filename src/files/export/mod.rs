@@ -9,15 +9,17 @@ pub use staged::Staged;
 
 use super::Options;
 use super::format::{Format, is_gzipped};
+use crate::engine::{Page, Visit};
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
 use crate::value::{Dictionary, Id};
 use arcstr::ArcStr;
-use delimited::Delimited;
+use delimited::{Delimited, Looks};
 use flate2::{Compression, write::GzEncoder};
 use json::{Json, Layout};
 use parking_lot::Mutex;
 use std::io::{self, Write};
+use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 use std::path::Path;
 
@@ -51,6 +53,18 @@ impl Rows<'_> {
     }
 }
 
+/// Rows to export, which need never be all at hand.
+#[derive(Clone, Copy)]
+pub struct Pages<'a> {
+    pub names: Option<&'a [ArcStr]>,
+    pub arity: usize,
+    /// It may be called twice.
+    pub read: &'a Read<'a>,
+}
+
+/// Goes through rows, in their order.
+pub type Read<'a> = dyn Fn(&mut Visit) -> Result<()> + 'a;
+
 /// A format, set up for certain rows.
 trait Encoder: Sync {
     /// Appends some of the rows, and whatever comes before the first or after the last of all.
@@ -68,26 +82,49 @@ pub struct Export<'a> {
 
 impl Export<'_> {
     /// Errors have no place: the caller adds the statement's.
-    pub fn stage(&self, destination: &Path, rows: Rows, job: &Job) -> Result<Staged> {
-        let (encoder, staged) = (self.encoder(rows)?, Staged::new(destination, self.path)?);
-        self.write(rows, &*encoder, &|blocks| staged.append(blocks), job)?;
+    pub fn stage(&self, destination: &Path, pages: Pages, job: &Job) -> Result<Staged> {
+        let (format, staged) = (self.format(pages.arity)?, Staged::new(destination, self.path)?);
+        self.write_pages(pages, format, &|blocks| staged.append(blocks), job)?;
         staged.finish()
     }
 
     /// What the file would hold.
-    pub fn to_bytes(&self, rows: Rows, job: &Job) -> Result<Vec<u8>> {
+    pub fn to_bytes(&self, pages: Pages, job: &Job) -> Result<Vec<u8>> {
         let bytes = Mutex::new(Vec::new());
         let append = |blocks: &[Vec<u8>]| {
             blocks.iter().for_each(|block| bytes.lock().extend(block));
             Ok(())
         };
-        self.write(rows, &*self.encoder(rows)?, &append, job)?;
+        self.write_pages(pages, self.format(pages.arity)?, &append, job)?;
         Ok(bytes.into_inner())
     }
 
-    fn write(&self, rows: Rows, encoder: &dyn Encoder, append: &Append, job: &Job) -> Result<()> {
+    fn write_pages(&self, pages: Pages, format: Format, append: &Append, job: &Job) -> Result<()> {
+        let Pages { names, arity, read } = pages;
+        let names = names.filter(|_| self.options.header != Some(false));
+        let mut looks = vec![Looks::Plain; arity];
+        if matches!(format, Format::Csv | Format::Tsv) {
+            read(&mut |Page { ids, dictionary, .. }| {
+                Looks::note(&mut looks, Rows { names, arity, ids, dictionary });
+                Ok(if looks.iter().all(|&column| column == Looks::Mixed) { Break(()) } else { Continue(()) })
+            })?;
+        }
         job.monitor().begin(format!("writing {}", self.path));
+        read(&mut |page| {
+            let rows = Rows { names, arity, ids: page.ids, dictionary: page.dictionary };
+            let encoder: &dyn Encoder = match format {
+                Format::Json => &Json::new(rows, Layout::Array).within(page),
+                Format::JsonLines => &Json::new(rows, Layout::Lines).within(page),
+                _ => {
+                    let rows = Rows { names: names.filter(|_| page.is_first), ..rows };
+                    &Delimited::for_import(rows, format, self.options, &looks)
+                }
+            };
+            self.write(rows, encoder, append, job).map(Continue)
+        })
+    }
 
+    fn write(&self, rows: Rows, encoder: &dyn Encoder, append: &Append, job: &Job) -> Result<()> {
         let spare = Mutex::new(Vec::new());
         let encode = |block: Range<usize>| {
             let mut text: Vec<u8> = spare.lock().pop().unwrap_or_default();
@@ -111,23 +148,16 @@ impl Export<'_> {
         append(&ready)
     }
 
-    fn encoder<'a>(&'a self, mut rows: Rows<'a>) -> Result<Box<dyn Encoder + 'a>> {
-        if self.options.header == Some(false) {
-            rows.names = None;
-        }
+    fn format(&self, arity: usize) -> Result<Format> {
         let refuse = |cause: &str, help: &str| {
             Err(Error::new(Code::UnknownFormat, format!("cannot write {}: {cause}", self.path))
                 .with_help(help))
         };
         match Format::of(self.path, self.options.format) {
-            Ok(Format::Csv | Format::Tsv) if rows.arity == 0 => {
+            Ok(Format::Csv | Format::Tsv) if arity == 0 => {
                 refuse("a relation without columns has no cells", "export it to a .json file")
             }
-            Ok(format @ (Format::Csv | Format::Tsv)) => {
-                Ok(Box::new(Delimited::for_import(rows, format, self.options)))
-            }
-            Ok(Format::Json) => Ok(Box::new(Json::new(rows, Layout::Array))),
-            Ok(Format::JsonLines) => Ok(Box::new(Json::new(rows, Layout::Lines))),
+            Ok(format @ (Format::Csv | Format::Tsv | Format::Json | Format::JsonLines)) => Ok(format),
             _ => refuse(
                 "its format is not one that can be exported",
                 "use .csv, .tsv, .json or .jsonl, each also with .gz, or name one, as in `with format: csv`",

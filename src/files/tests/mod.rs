@@ -9,8 +9,9 @@ mod saved;
 mod tables;
 mod xlsx;
 
+use crate::engine::{Page, Visit};
 use crate::error::{Code, Error, Place, Result, Source, Span};
-use crate::files::{Export, Import, KnownColumn, Options, Origin, Rows, Shape, Target};
+use crate::files::{Export, Import, KnownColumn, Options, Origin, Pages, Shape, Target};
 use crate::job::{Cancel, Job, Resources, Workers};
 use crate::value::{BaseType, ColumnType, Dictionary, Id, List, Value};
 use std::fs;
@@ -108,7 +109,8 @@ impl Folder {
             .columns
             .as_ref()
             .and_then(|columns| columns.iter().map(|it| it.name.clone()).collect());
-        let rows = Rows { names: names.as_deref(), arity, ids: &ids, dictionary };
+        let read = &|visit: &mut Visit| visit(Page::only(&ids, dictionary)).map(drop);
+        let rows = Pages { names: names.as_deref(), arity, read };
         let job = Job::new(&self.resources, &self.cancel);
         Export { path, options }.stage(&self.path.path().join(path), rows, &job)?.publish()
     }

@@ -7,7 +7,7 @@ use crate::error::{Code, Error, Result};
 use crate::program::plain::{
     Best, Definition, Expr, Merge, Part, Rule, Stratum, Term, Var, VarSet, evaluable,
 };
-use crate::value::{Comparison, Fault, Function, Value};
+use crate::value::{Comparison, Fault, Function, Guard};
 use std::{collections::HashMap, sync::Arc};
 
 /// Functions whose result never falls as their first argument rises.
@@ -161,26 +161,20 @@ fn together(trends: impl IntoIterator<Item = Trend>) -> Result<Trend, Misuse> {
 
 fn scaled(trend: Trend, factor: &mut Expr) -> Trend {
     match factor {
-        Expr::Term(Term::Value(value)) if is_negative(value) => return opposite(trend),
+        Expr::Term(Term::Value(value)) if value.is_negative() => return opposite(trend),
         Expr::Term(Term::Value(_)) => {}
         _ => require_not_negative(factor),
     }
     trend
 }
 
-fn is_negative(value: &Value) -> bool {
-    matches!(value, Value::Number(_)) && *value < Value::from(0)
-}
-
 /// Makes a negative value of `factor` a fault.
 fn require_not_negative(factor: &mut Expr) {
-    let guard = Function::named("not negative", 1..=1, |values| match values {
-        [value] if !is_negative(value) => Ok(value.clone()),
-        _ => Err(Fault::new(format!(
-            "a recursive `min` or `max` cannot be scaled by the negative number {}, which would turn a better \
-             value into a worse one",
-            values.first().unwrap_or(&Value::Null)
-        ))),
+    let guard = Function::guard("not negative", Guard::NotNegative, |value| {
+        Fault::new(format!(
+            "a recursive `min` or `max` cannot be scaled by the negative number {value}, which would turn a \
+             better value into a worse one"
+        ))
     });
     *factor = Expr::Call(guard, vec![factor.clone()]);
 }

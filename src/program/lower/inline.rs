@@ -7,7 +7,7 @@ use crate::error::{Code, Error, Place, Result, Span};
 use crate::program::Schema;
 use crate::program::plain::{Aggregate, Atom, Best, Definition, Expr, Merge, Part, Rule, Term, Var, VarSet};
 use crate::syntax::ast;
-use crate::value::{Aggregator, Comparison, Fault, Function, Value, Word};
+use crate::value::{Aggregator, ColumnType, Comparison, Fault, Function, Guard, Word};
 use arcstr::ArcStr;
 use foldhash::HashMap;
 use std::sync::Arc;
@@ -75,10 +75,10 @@ impl Lowering<'_> {
             Merge::Fallback => self.first_tier(template, terms, span)?,
             Merge::Best { column, best } => self.best(template, terms, span, column, best)?,
         };
-        for (column, _) in template.schema.types() {
+        for typed @ (column, _) in template.schema.types() {
             branches
                 .iter_mut()
-                .for_each(|branch| branch.push(type_check(&template.schema, column, &terms[column])));
+                .for_each(|branch| branch.push(type_check(&template.schema, typed, &terms[column])));
         }
         Ok(branches)
     }
@@ -179,15 +179,12 @@ impl Lowering<'_> {
 }
 
 /// A part that holds, or faults if a typed column refuses the value.
-fn type_check(schema: &Schema, column: usize, term: &Term) -> Part {
+fn type_check(schema: &Schema, (column, accepts): (usize, ColumnType), term: &Term) -> Part {
     let checked = schema.clone();
-    let check = Function::named(&format!("column {} of {schema}", column + 1), 1..=1, move |values| {
-        values
-            .iter()
-            .try_for_each(|value| checked.check(column, value))
-            .map_err(|error| Fault::new(error.message()))?;
-        Ok(Value::from(true))
-    });
+    let check =
+        Function::guard(&format!("column {} of {schema}", column + 1), Guard::Fits(accepts), move |value| {
+            Fault::new(checked.check(column, value).err().map(|error| error.to_string()).unwrap_or_default())
+        });
     let call = Expr::Call(check, vec![Expr::Term(term.clone())]);
     Part::Compare(Comparison::Equal, call, Expr::Term(Term::Value(true.into())))
 }

@@ -10,6 +10,8 @@ mod write;
 
 pub use read::{Frames, replay};
 pub use write::encode;
+#[cfg(feature = "cluster")]
+pub use {bytes::Reader, values::Run};
 
 use crate::error::Result;
 use crate::job::Job;

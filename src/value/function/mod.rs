@@ -14,7 +14,7 @@ mod tests;
 mod text;
 mod version;
 
-use super::{Brief, Connective, Fault, Formula, List, Value};
+use super::{Brief, ColumnType, Connective, Fault, Formula, List, Value};
 use std::sync::{Arc, LazyLock};
 use std::{fmt, ops::RangeInclusive};
 
@@ -46,6 +46,17 @@ pub struct Named {
     name: arcstr::ArcStr,
     arity: RangeInclusive<usize>,
     body: Arc<Body>,
+    #[cfg_attr(not(feature = "cluster"), expect(dead_code))]
+    guard: Option<Guard>,
+}
+
+/// A check of one value that a lowering adds to a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Guard {
+    /// Gives the value itself.
+    NotNegative,
+    /// Gives `true`.
+    Fits(ColumnType),
 }
 
 impl Function {
@@ -54,7 +65,26 @@ impl Function {
         arity: RangeInclusive<usize>,
         body: impl Fn(&[Value]) -> Result<Value, Fault> + Send + Sync + 'static,
     ) -> Function {
-        Function::Named(Named { name: name.into(), arity, body: Arc::new(body) })
+        Function::Named(Named { name: name.into(), arity, body: Arc::new(body), guard: None })
+    }
+
+    /// A function that faults with `complaint` where the guard refuses its argument.
+    pub fn guard(
+        name: &str,
+        guard: Guard,
+        complaint: impl Fn(&Value) -> Fault + Send + Sync + 'static,
+    ) -> Function {
+        let body = move |values: &[Value]| match (guard, values.first().unwrap_or(&Value::Null)) {
+            (Guard::NotNegative, value) if !value.is_negative() => Ok(value.clone()),
+            (Guard::Fits(column), value) if column.accepts(value) => Ok(true.into()),
+            (_, value) => Err(complaint(value)),
+        };
+        Function::Named(Named { name: name.into(), arity: 1..=1, body: Arc::new(body), guard: Some(guard) })
+    }
+
+    #[cfg(feature = "cluster")]
+    pub fn as_guard(&self) -> Option<Guard> {
+        if let Function::Named(named) = self { named.guard } else { None }
     }
 
     /// The built-in function with this name.
