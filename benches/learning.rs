@@ -19,9 +19,11 @@ fn main() -> Result {
         write_table(BufWriter::new(file.as_file()))?;
         return measure(&file.path().to_string_lossy(), "list", false);
     }
-    files
-        .iter()
-        .try_for_each(|file| ["list", "boost"].into_iter().try_for_each(|method| measure(file, method, true)))
+    files.iter().try_for_each(|file| {
+        ["list", "boost", "bayes", "holographic"]
+            .into_iter()
+            .try_for_each(|method| measure(file, method, true))
+    })
 }
 
 fn measure(file: &str, method: &str, validates: bool) -> Result {

@@ -1,14 +1,17 @@
 //! Learns rules from a table. Every learner reads one [`Table`], gives one form of rule, and shares one printer.
 
 mod aq;
+pub mod bayes;
 mod binned;
 mod boost;
 pub mod classic;
 mod effort;
 mod fuzzy;
 mod hcv;
+mod holographic;
 mod hull;
 mod id3;
+mod information;
 mod list;
 pub mod network;
 mod options;
@@ -20,12 +23,14 @@ mod report;
 mod rough;
 mod rule;
 pub mod schema;
+mod scoring;
 mod table;
 mod tidy;
 
 pub use aq::standing::{Standing, conditions, verdict};
 pub use aq::{Stars, revise::revise, simplify::simplify};
 pub use effort::Effort;
+pub use information::InformationScore;
 pub use options::{Method, Options, count, each, flag, read_options, word};
 pub use print::{CELLS, DEGREES, KINDS, Printer, SCORES, VOTES, kind_rules};
 pub use read::{Reading, Sheet, Taxonomy};
@@ -37,6 +42,7 @@ pub use table::{Class, Rows, Table};
 use crate::error::Result;
 use crate::value::Value;
 use rule::Model;
+use scoring::{Opinion, Scorer};
 use std::borrow::Cow;
 
 /// A model, and what its learner has to tell.
@@ -52,6 +58,8 @@ pub struct Learned<'a> {
     pub network: Option<network::Network>,
     /// So does this.
     fuzzy: Option<fuzzy::Model>,
+    /// And this.
+    pub scorer: Option<Box<dyn Scorer>>,
 }
 
 /// If the effort is stopped, the model is the best so far.
@@ -68,6 +76,7 @@ pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result
     let examples = options.examples.map(|wanted| aq::choose::rows(&table, wanted, effort));
     let seen = examples.as_ref().map_or(Cow::Borrowed(&*table), |rows| Cow::Owned(table.with_rows(rows)));
     let (mut tree, mut reduction, mut fuzzy) = (Vec::new(), None, None);
+    let mut scorer = None::<Box<dyn Scorer>>;
     let mut model = match options.method {
         Method::List => list::learn(&seen, options.size, effort),
         Method::Boost => boost::learn(&seen, options.size, effort),
@@ -87,10 +96,18 @@ pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result
         Method::Network => {
             let network = Some(network::Network::learn(&seen, options.training, effort));
             let model = Model::list(Vec::new());
-            return Ok(Learned { model, table, examples, tree, reduction, network, fuzzy });
+            return Ok(Learned { model, table, examples, tree, reduction, network, fuzzy, scorer });
         }
         Method::Fuzzy => {
             fuzzy = Some(fuzzy::Model::learn(&seen, options, effort));
+            Model::list(Vec::new())
+        }
+        Method::Bayes => {
+            scorer = Some(Box::new(bayes::Bayes::learn(&seen, options.scoring, effort)?));
+            Model::list(Vec::new())
+        }
+        Method::Holographic => {
+            scorer = Some(Box::new(holographic::Holographic::learn(&seen, options.scoring, effort)?));
             Model::list(Vec::new())
         }
         Method::Uniclass => {
@@ -105,7 +122,7 @@ pub fn learn<'a>(given: &'a Table, options: &Options, effort: &Effort) -> Result
         // Rows that no rule takes may have any class.
         model.rules.last_mut().into_iter().for_each(|last| last.class = seen.classes.len() as Class - 1);
     }
-    Ok(Learned { model, table, examples, tree, reduction, network: None, fuzzy })
+    Ok(Learned { model, table, examples, tree, reduction, network: None, fuzzy, scorer })
 }
 
 impl Learned<'_> {
@@ -116,7 +133,11 @@ impl Learned<'_> {
     pub fn tests_nothing(&self) -> bool {
         let has_inputs = self.network.as_ref().is_some_and(|network| network.encoding.width() > 0);
         let is_graded = self.fuzzy.as_ref().is_some_and(|fuzzy| fuzzy.rule_count() > 1);
-        !has_inputs && !is_graded && self.model.rules.iter().all(|rule| rule.conditions.is_empty())
+        let is_scored = self.scorer.as_ref().is_some_and(|scorer| !scorer.is_constant());
+        !has_inputs
+            && !is_scored
+            && !is_graded
+            && self.model.rules.iter().all(|rule| rule.conditions.is_empty())
     }
 
     pub fn column_names(&self, attributes: impl IntoIterator<Item = usize>) -> Vec<String> {
@@ -154,17 +175,40 @@ impl Learned<'_> {
         statements
     }
 
-    /// The class that each row of `rows` gets, and each rule's coverage. They have the codes of the given table.
-    pub fn run(&self, rows: &Table, effort: &Effort) -> (Vec<Option<Class>>, Vec<Coverage>) {
-        if let Some(network) = &self.network {
-            return (network.run(rows, effort), Vec::new());
-        }
+    /// The rules and the facts of a model that scores, if it is one.
+    pub fn scored(&self, printer: &Printer) -> Result<Option<(Vec<String>, scoring::Tables)>> {
+        let printer = &Printer { table: &self.table, ..*printer };
+        self.scorer.as_ref().map(|it| Ok((it.statements(printer)?, it.tables(printer)?))).transpose()
+    }
+
+    /// The rows with only the columns that were chosen to learn from.
+    fn narrowed<'r>(&self, rows: &'r Table) -> Cow<'r, Table> {
         let mut rows = Cow::Borrowed(rows);
         if rows.attributes.len() > self.table.attributes.len() {
             rows.to_mut()
                 .attributes
                 .retain(|own| self.table.attributes.iter().any(|kept| kept.name == own.name));
         }
+        rows
+    }
+
+    fn opinions(&self, rows: &Table, effort: &Effort) -> Vec<Opinion> {
+        let sure = |(class, &label)| Opinion { class, belief: f64::from(class == Some(label)) };
+        match &self.scorer {
+            Some(scorer) => scorer.opinions(&self.narrowed(rows), effort),
+            None => self.run(rows, effort).0.into_iter().zip(&rows.labels).map(sure).collect(),
+        }
+    }
+
+    /// The class that each row of `rows` gets, and each rule's coverage. They have the codes of the given table.
+    pub fn run(&self, rows: &Table, effort: &Effort) -> (Vec<Option<Class>>, Vec<Coverage>) {
+        if let Some(network) = &self.network {
+            return (network.run(rows, effort), Vec::new());
+        }
+        if self.scorer.is_some() {
+            return (self.opinions(rows, effort).iter().map(|opinion| opinion.class).collect(), Vec::new());
+        }
+        let rows = self.narrowed(rows);
         if let Some(fuzzy) = &self.fuzzy {
             return fuzzy.run(&rows, effort);
         }
@@ -191,7 +235,8 @@ pub fn cross_validate(
     folds: usize,
     options: &Options,
     job: &crate::job::Job,
-) -> Result<Vec<Option<Class>>> {
+) -> Result<(Vec<Option<Class>>, InformationScore)> {
+    let mut beliefs = vec![0.0; table.len()];
     let (mut order, mut verdicts) = (Vec::from_iter(0..table.len()), vec![None; table.len()]);
     binned::shuffle(&mut order, &mut fastrand::Rng::with_seed(1));
     order.sort_by_key(|&row| table.labels[row]);
@@ -200,9 +245,14 @@ pub fn cross_validate(
         let held_out: Vec<usize> = order.iter().copied().skip(fold).step_by(folds).collect();
         let rest = table::without(table.all_rows(), &held_out.iter().copied().collect());
         let training = table.with_rows(&Vec::from_iter(rest.ones()));
-        let (given, _) = learn(&training, options, &effort)?.run(&table.with_rows(&held_out), &effort);
+        let given = learn(&training, options, &effort)?.opinions(&table.with_rows(&held_out), &effort);
         effort.finish()?;
-        held_out.into_iter().zip(given).for_each(|(row, class)| verdicts[row] = class);
+        held_out
+            .into_iter()
+            .zip(given)
+            .for_each(|(row, it)| (verdicts[row], beliefs[row]) = (it.class, it.belief));
     }
-    Ok(verdicts)
+    let priors = Vec::from_iter(table.by_class().iter().map(|rows| rows.len() as f64 / table.len() as f64));
+    let answers = table.labels.iter().map(|&label| priors[label as usize]).zip(beliefs);
+    Ok((verdicts, InformationScore::new(&priors, answers)))
 }

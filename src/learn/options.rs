@@ -2,6 +2,7 @@
 
 use super::network::layers::Training;
 use super::rule::Size;
+use super::scoring::Scoring;
 use crate::error::{Code, Error, Place, Result, closest};
 use crate::value::{Brief, Value, Word};
 use arcstr::ArcStr;
@@ -18,6 +19,8 @@ pub enum Method {
     Uniclass,
     Fuzzy,
     Network,
+    Bayes,
+    Holographic,
 }
 
 /// Checked options. Columns are checked when the table is read.
@@ -50,6 +53,7 @@ pub struct Options {
     pub class: Option<Value>,
     pub density: f64,
     pub training: Training,
+    pub scoring: Scoring,
 }
 
 #[derive(Clone)]
@@ -77,7 +81,7 @@ pub enum Criterion {
     Exclusion,
 }
 
-const METHODS: [(&str, Method); 9] = [
+const METHODS: [(&str, Method); 11] = [
     ("list", Method::List),
     ("boost", Method::Boost),
     ("aq", Method::Aq),
@@ -87,6 +91,8 @@ const METHODS: [(&str, Method); 9] = [
     ("uniclass", Method::Uniclass),
     ("fuzzy", Method::Fuzzy),
     ("network", Method::Network),
+    ("bayes", Method::Bayes),
+    ("holographic", Method::Holographic),
 ];
 const ANY_METHOD: [&str; 9] = [
     "max_rules",
@@ -115,6 +121,11 @@ impl Method {
         METHODS.iter().find(|(_, method)| *method == self).map_or("", |(name, _)| name)
     }
 
+    /// Whether it gives each class a score, from weights that every row has a share in.
+    pub fn scores(self) -> bool {
+        matches!(self, Method::Bayes | Method::Holographic)
+    }
+
     fn own_options(self) -> &'static [&'static str] {
         match self {
             Method::Aq => &["cover", "star", "criteria", "taxonomy"],
@@ -122,6 +133,8 @@ impl Method {
             Method::Fuzzy => &["terms"],
             Method::Uniclass => &["class", "density"],
             Method::Network => &Training::OPTIONS,
+            Method::Bayes => &["m", "naive", "intervals"],
+            Method::Holographic => &["terms", "degree", "epochs"],
             Method::List | Method::Boost | Method::Hcv | Method::Rough => &[],
         }
     }
@@ -151,6 +164,7 @@ impl Options {
             class: None,
             density: 0.5,
             training: Training::default(),
+            scoring: Scoring::default(),
         }
     }
 
@@ -160,6 +174,7 @@ impl Options {
         let (statement, mut names) =
             (format!("the method `{}`", method.name()), [&ANY_METHOD, method.own_options()].concat());
         names.retain(|name| method != Method::Network || !RULES_ONLY.contains(name));
+        names.retain(|name| !method.scores() || !name.starts_with("max_"));
         read_options(&statement, &names, given, |name, value| options.set(name, value))?;
         Ok(options)
     }
@@ -167,6 +182,7 @@ impl Options {
     pub fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
         const COLUMNS: &str = "a list of columns, such as `[name, phone]`";
         match name {
+            _ if self.method.scores() && !ANY_METHOD.contains(&name) => self.scoring.set(name, value)?,
             _ if Training::OPTIONS.contains(&name) => self.training.set(name, value)?,
             "max_rules" if self.method == Method::Boost && count(value)? < 3 => {
                 return Err("a whole number from 3, as two rules count the votes");

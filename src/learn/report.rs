@@ -1,5 +1,6 @@
 //! What `learn`, `test` and `revise` tell.
 
+use super::information::InformationScore;
 use super::rule::Coverage;
 use crate::value::{Brief, Value, Word};
 use serde::Serialize;
@@ -31,6 +32,9 @@ pub struct ModelReport {
     pub accuracy: f64,
     /// The mean of the classes' recalls.
     pub balanced_accuracy: f64,
+    /// For the test of a Bayesian model, or of any `with information: true`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub information: Option<InformationScore>,
     /// For extracted rules, how well they follow the model that they came from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fidelity: Option<Fidelity>,
@@ -295,12 +299,14 @@ impl fmt::Display for ModelReport {
         }
         let (accuracy, balanced) = (percent(Some(self.accuracy)), percent(Some(self.balanced_accuracy)));
         if self.rows > 0 {
-            writeln!(
-                f,
-                "accuracy {accuracy} ({} of {}), balanced accuracy {balanced}",
-                self.right, self.rows
-            )?;
+            write!(f, "accuracy {accuracy} ({} of {})", self.right, self.rows)?;
+            if self.classes.is_empty() {
+                writeln!(f)
+            } else {
+                writeln!(f, ", balanced accuracy {balanced}")
+            }?;
         }
+        self.information.iter().try_for_each(|score| writeln!(f, "{score}"))?;
         if let Some(Fidelity { model, rows, agreed, share }) = &self.fidelity {
             writeln!(f, "fidelity to {} {} ({agreed} of {rows})", Word(model), percent(Some(*share)))?;
         }

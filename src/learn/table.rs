@@ -14,7 +14,7 @@ pub type Rows = FixedBitSet;
 pub const NULL: Code = 0;
 
 /// Its rows are in the order of their keys, so nothing depends on how they were stored.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Table {
     pub attributes: Vec<Attribute>,
     pub classes: Vec<Value>,

@@ -306,6 +306,12 @@ impl Display for StatementKind {
                 write!(f, "test {model}{}{}.", clause(" on ", table.as_ref()), with(options))
             }
             S::Revise { model, options } => write!(f, "revise {model}{}.", with(options)),
+            S::Consult(consult) => {
+                let Consult { model, table, key, known } = &**consult;
+                let (table, key) =
+                    (clause(" on ", table.as_ref()), clause(" for ", key.as_ref().map(element)));
+                write!(f, "consult {model}{table}{key}{}.", with(known))
+            }
         }
     }
 }

@@ -2,12 +2,14 @@
 
 mod analysis;
 mod columns;
+mod consult;
 mod evidence;
 mod fuzzy;
 mod models;
 mod papers;
 mod properties;
 mod schema;
+mod scoring;
 mod talkmine;
 
 use sorites::{Error, Kb, ModelReport, Outcome};

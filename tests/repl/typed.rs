@@ -163,3 +163,25 @@ fn a_category_is_built_by_answering_questions() {
     terminal.expect("?- interest(games, go, Answer).", "yes");
     terminal.leave(CTRL_D);
 }
+
+#[test]
+fn a_consultation_asks_until_it_is_settled() {
+    let (mut terminal, _folder) = Terminal::in_memory();
+    terminal.enter("relation t(id, sky, wind: number).");
+    terminal.enter("m(R, stay) :- t(id: R, sky: rain, wind: > 20). else m(R, go) :- t(id: R).");
+    terminal.press("consult m with wind: 30.\r").see("sky? [rain/another]");
+    terminal.press("x\r").see("type one of the choices");
+    terminal.see("sky?");
+    terminal.expect("R", "m(Row, stay) :- t(id: Row, sky: rain, wind: 30).");
+
+    terminal.press("consult m with sky: rain.\r").see("wind?");
+    terminal.press("calm\r").see("wind takes a number");
+    terminal.see("wind?");
+    terminal.expect("-2.5", "settled  go");
+
+    terminal.press("consult m with sky: rain.\r").see("wind?");
+    assert!(terminal.press(CTRL_D).see(LISTENING).contains("open"));
+    terminal.press("consult m with sky: rain.\r").see("wind?");
+    assert!(terminal.press(CTRL_C).see(LISTENING).contains("interrupted"));
+    terminal.leave("quit\r");
+}

@@ -44,7 +44,7 @@ impl State {
     /// Of rules that were not learned here, the table is the first relation that they read by column names.
     pub fn family(&self, model: &ArcStr, place: &Place) -> Result<Family> {
         self.catalog.known(model, place)?;
-        if let Some(learned) = self.learned(model).filter(|learned| learned.class.is_empty()) {
+        if let Some(learned) = self.learned(model).filter(|it| it.class.is_empty() && !it.completes_rows()) {
             let (model, recipe) = (Word(model), learned.recipe());
             return Err(Error::new(Code::CannotLearn, format!("`{model}` is not a model of a table"))
                 .at(place.clone(), format!("learned {recipe}"))
@@ -55,7 +55,12 @@ impl State {
             Record::Applied(it) => it.table,
         });
         let (mut reached, mut edges) = (IndexSet::from([model.clone()]), IndexSet::new());
+        let parts = self.record(model).map(|record| record.parts().to_vec()).unwrap_or_default();
         for at in 0.. {
+            // Some parts of a model, such as its probabilities, are not read by it.
+            if at == reached.len() {
+                reached.extend(parts.iter().filter(|part| !name::is_denied(part)).cloned());
+            }
             let Some(name) = reached.get_index(at).cloned() else { break };
             for rule in self
                 .catalog

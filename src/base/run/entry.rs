@@ -89,6 +89,7 @@ fn asks(statement: &StatementKind) -> bool {
             | WhyNot(_)
             | Truth { .. }
             | Abduce { .. }
+            | Consult(_)
             | Watch(_)
             | Unwatch(_)
             | Export { .. }

@@ -20,7 +20,13 @@ impl Runner<'_> {
             )
         } else {
             let proof = match self.first_fact(asked, place, job)? {
-                (goal, Some(fact)) => Some(self.explainer(&goal, job).why(fact)?),
+                (goal, Some(fact)) => {
+                    let evidence = self.work.state.evidence(&fact, job)?;
+                    let mut proof = self.explainer(&goal, job).why(fact)?;
+                    let last = proof.steps.last_mut().filter(|step| step.rule.is_some());
+                    last.into_iter().for_each(|step| step.given.extend_from_slice(&evidence));
+                    Some(proof)
+                }
                 _ => self
                     .why_true(asked, place, job)
                     .or_else(|it| if it.code() == Code::Unbound { Ok(None) } else { Err(it) })?,

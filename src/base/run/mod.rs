@@ -160,6 +160,7 @@ impl<'a> Runner<'a> {
             | WhyNot(_)
             | Truth { .. }
             | Abduce { .. }
+            | Consult(_)
             | Test { .. }
             | Watch(_)
             | Unwatch(_)
@@ -205,6 +206,7 @@ impl<'a> Runner<'a> {
             Apply { model, table, result } => self.apply([model, table, result], place, job),
             Test { model, table, options } => self.test(model, table.as_ref(), options, job),
             Revise { model, options } => self.revise(model, options, job),
+            Consult(consult) => self.consult(consult, place, job),
             Truth { formula, cut: None } => self.truth(formula, place, job),
             Truth { formula, cut: Some(cut) } => self.truth_over(formula, cut, place, job),
             Abduce { goal, from } => self.abduce(goal, from, place, job),

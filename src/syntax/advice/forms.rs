@@ -37,6 +37,7 @@ fn example(keyword: Keyword) -> &'static str {
         Keyword::Apply => "`apply risk to applicant as verdict.`",
         Keyword::Test => "`test risk on holdout.` or `test risk with folds: 10.`",
         Keyword::Revise => "`revise risk.`",
+        Keyword::Consult => "`consult risk.`, `consult risk for 17.` or `consult risk with age: 30.`",
     }
 }
 

@@ -5,7 +5,8 @@ mod statement;
 
 pub use expr::{Argument, Expr, ExprKind, Operator};
 pub use statement::{
-    Column, Cover, Import, Layout, Learn, Order, Query, Rough, Rule, Setting, Statement, StatementKind,
+    Column, Consult, Cover, Import, Layout, Learn, Order, Query, Rough, Rule, Setting, Statement,
+    StatementKind,
 };
 
 use crate::error::Span;

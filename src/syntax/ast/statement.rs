@@ -109,6 +109,16 @@ pub enum StatementKind {
         model: RelationName,
         options: Vec<Setting>,
     },
+    Consult(Box<Consult>),
+}
+
+/// `consult model on table for key with column: value.`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Consult {
+    pub model: RelationName,
+    pub table: Option<RelationName>,
+    pub key: Option<Expr>,
+    pub known: Vec<Setting>,
 }
 
 /// `@label else head :- body.`

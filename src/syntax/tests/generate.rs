@@ -86,6 +86,7 @@ const STATEMENTS: &[&str] = &[
     "apply N to N as N .",
     "test N on N .",
     "revise N .",
+    "consult N on N for 1 .",
 ];
 const GAPS: &[&str] =
     &["\n", "\n\n\n", "\t ", " % note\n", "\n// line\n", " /* inline */ ", "/* two\nlines */\n"];

@@ -1,7 +1,11 @@
 //! `learn`, `apply`, `test` and `revise`.
 
 mod apply;
+mod bayes;
+mod case;
 mod classic;
+mod completion;
+mod consult;
 mod fuzzy;
 mod install;
 mod links;
@@ -28,6 +32,7 @@ impl Runner<'_> {
     pub(super) fn learn(&mut self, learn: &Learn, place: &Place, job: &Job) -> Result<()> {
         self.compile()?;
         match (&learn.class, learn.method.as_ref().map(|name| name.text.as_str())) {
+            (None, Some("bayes")) => self.learn_completion(learn, place, job),
             (None, Some("paths")) => self.learn_links(learn, place, job),
             (None, Some("third_normal_form")) => self.learn_design(learn, place, job),
             (None, Some("near_misses")) => self.learn_from_near_misses(learn, place, job),

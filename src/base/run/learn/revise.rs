@@ -33,6 +33,14 @@ impl Runner<'_> {
         })?;
         let state = self.work.state.clone();
         let (family, learned) = (state.family(&model, &place)?, state.learned(&model));
+        if learned.as_ref().is_some_and(|it| Method::named(&it.method).is_ok_and(Method::scores)) {
+            // Every new row changes the weights, even one that gets its class.
+            return match state.relearnable(&model, learned, simplifies, &place)? {
+                _ if self.faults.is_some() => Ok(()),
+                learned if learned.completes_rows() => self.learn_completion_by(learned, &place, job),
+                learned => self.learn_by(learned, &place, job),
+            };
+        }
         let class = state.class_column(&model, &place);
         let column = class.and_then(|class| family.table.position(&class, place.clone()));
         if self.faults.is_some() {

@@ -59,10 +59,20 @@ impl Runner<'_> {
             return self.install(&mut recipe, outline, place, job).map(drop);
         }
         if self.faults.is_some() {
-            let columns = schema.column_names().take(1).chain([&recipe.class]).cloned().collect();
-            return self
-                .install(&mut recipe, Definition { columns, ..Definition::default() }, place, job)
-                .map(drop);
+            let columns: Vec<_> = schema.column_names().take(1).chain([&recipe.class]).cloned().collect();
+            let printer = Printer {
+                model: &recipe.parts[0],
+                source: &recipe.table,
+                key: &columns[0],
+                taxonomy: None,
+                table: &Table::default(),
+            };
+            // Later statements may read the relations that a model has beside its own.
+            let (options, effort) = (Options::of(method), Effort::new(job, String::new()));
+            let empty =
+                method.scores().then(|| learn::learn(printer.table, &options, &effort)?.scored(&printer));
+            let (rules, tables) = empty.transpose()?.flatten().unwrap_or_default();
+            return self.install(&mut recipe, Definition { columns, rules, tables }, place, job).map(drop);
         }
         self.learn_by(recipe, place, job)
     }
@@ -101,6 +111,9 @@ impl Runner<'_> {
             let [inputs, units] = [network.encoding.width(), network.layers.hidden.targets];
             format!("{} and {}", count(inputs, "input"), count(units, "hidden unit"))
         });
+        let counted =
+            |parts: Vec<_>| Vec::from_iter(parts.into_iter().map(|(n, part)| count(n, part))).join(" and ");
+        let size = learned.scorer.as_ref().map_or(size, |scorer| counted(scorer.size()));
         if let Err(error) = effort.finish() {
             let offer = format!("{size} of {} so far", Word(&model));
             if error.code() != Code::Cancelled
@@ -128,16 +141,12 @@ impl Runner<'_> {
         self.notify(learned.tests_nothing().then(|| why_no_rule(&table, &options, &recipe.class)))?;
 
         let (key, taxonomy) = (sheet.name_of(0), options.taxonomy.as_ref());
-        let statements = learned.statements(&Printer {
-            model: &model,
-            source: &recipe.table,
-            key,
-            taxonomy,
-            table: &table,
-        });
+        let printer = Printer { model: &model, source: &recipe.table, key, taxonomy, table: &table };
         let columns = vec![key.clone(), recipe.class.clone()];
         let tables = learned.network.as_ref().map(|network| network.tables(&model)).transpose()?;
-        let definition = Definition { columns, rules: statements, tables: tables.unwrap_or_default() };
+        let written = || (learned.statements(&printer), tables.unwrap_or_default());
+        let (rules, tables) = learned.scored(&printer)?.unwrap_or_else(written);
+        let definition = Definition { columns, rules, tables };
         let clauses = self.install(&mut recipe, definition, place, job)?;
         recipe.coverage =
             clauses.iter().map(|clause| clause.label.clone()).zip(coverage.iter().copied()).collect();

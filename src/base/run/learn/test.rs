@@ -37,7 +37,11 @@ impl Runner<'_> {
     ) -> Result<()> {
         self.compile()?;
         let ((model, at_model), mut folds) = (self.named(model)?, None);
-        learn::read_options("`test`", &["folds"], &self.settings(options)?, |_, value| {
+        let mut scores_information = self.work.state.is_bayesian(&model);
+        learn::read_options("`test`", &["folds", "information"], &self.settings(options)?, |name, value| {
+            if name == "information" {
+                return learn::flag(value).map(|flag| scores_information = flag);
+            }
             folds = Some(learn::count(value).ok().filter(|&folds| folds > 1).ok_or("a whole number from 2")?);
             Ok(())
         })?;
@@ -48,6 +52,13 @@ impl Runner<'_> {
         let family = state.family(&model, &at_model)?;
         let (table, place) = table
             .map_or_else(|| Ok((family.table.name.clone(), at_model.clone())), |table| self.named(table))?;
+        if state.learned(&model).is_some_and(|learned| learned.completes_rows()) {
+            return match folds {
+                None => self.test_completion(&model, &table, &place, job),
+                Some(_) => Err(Error::new(Code::BadOption, "a network has no class to cross-validate")
+                    .with_help("test it `on` a table of other rows")),
+            };
+        }
         let (schema, class) = (state.table(&table, &place)?, state.class_column(&model, &at_model)?);
         let column = schema.position(&class, place.clone())?;
         if self.faults.is_some() {
@@ -55,7 +66,8 @@ impl Runner<'_> {
         }
         let sheet = state.sheet(&schema, &place, job)?;
         let report = if let Some(folds) = folds {
-            state.cross_validate(&model, &sheet, folds, &at_model, job)?
+            let report = state.cross_validate(&model, &sheet, folds, &at_model, job)?;
+            ModelReport { information: report.information.filter(|_| scores_information), ..report }
         } else {
             let (mut scratch, mut tested) = (state.clone(), model.clone());
             if table != family.table.name {
@@ -65,6 +77,10 @@ impl Runner<'_> {
                 scratch.compile()?;
             }
             let mut report = scratch.score(&tested, &sheet, column, &place, job)?;
+            if scores_information {
+                report.information =
+                    Some(scratch.information(&tested, (&sheet, column), &family.table, &place, job)?);
+            }
             let originals = state.rules_of_all(&[state.deciding(&model)]);
             for (score, original) in report.rules.iter_mut().zip(originals) {
                 (score.label, score.rule) = (original.label.to_string(), original.to_string());
@@ -119,9 +135,9 @@ impl State {
             );
             return Err(Error::new(Code::BadOption, message).with_help("ask for no more folds than rows"));
         }
-        let verdicts = learn::cross_validate(&table, folds, &options, job)?;
+        let (verdicts, information) = learn::cross_validate(&table, folds, &options, job)?;
         let summary = format!("cross-validated the method of {} on {name}, in {folds} folds", Word(model));
-        Ok(ModelReport { summary, ..compared(model, &table, &verdicts) })
+        Ok(ModelReport { summary, information: Some(information), ..compared(model, &table, &verdicts) })
     }
 
     /// The relation whose rules test the columns: the model, its votes, or its cut.
@@ -256,6 +272,10 @@ impl State {
 impl Keys {
     pub fn of(sheet: &Sheet) -> Keys {
         Keys::new(sheet.keys().iter().copied())
+    }
+
+    pub fn row_of(&self, key: Id) -> Option<usize> {
+        self.0.get(&key).copied()
     }
 
     pub fn new(keys: impl Iterator<Item = Id>) -> Keys {
