@@ -7,6 +7,18 @@ const FAMILY = `parent(ann, bob). parent(bob, cy). born(ann, 1941). born(bob, 19
 
 const pick = (bench, row) => bench.page.locator("#output tbody tr").nth(row).click();
 
+/** No two boxes of the proof overlap, and its conclusion is on top. */
+async function assertLaidOut(bench) {
+  await bench.page.locator(".edges path").first().waitFor({ state: "attached" });
+  const boxes = await Promise.all(
+    (await bench.page.locator(".node").all()).map((node) => node.boundingBox()),
+  );
+  const overlap = (a, b) =>
+    a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+  assert(boxes.every((a, at) => boxes.slice(at + 1).every((b) => !overlap(a, b))));
+  assert(boxes.slice(1).every(({ y }) => y > boxes[0].y));
+}
+
 scenario("a column sorts as the server does, and large numbers stay exact", async (bench) => {
   const ordered = [
     "null",
@@ -59,15 +71,8 @@ scenario("an answer's proof is drawn, by keyboard alone", async (bench) => {
   for (const key of ["Control+.", "ArrowDown", "Enter"]) await bench.page.keyboard.press(key);
   await bench.showsProof(["ancestor(ann, cy)", "ancestor(ann, bob)", "parent(ann, bob)", "parent(bob, cy)"]);
   await bench.shows(".conclusion .reason", ["@step"]);
-  await eventually(() => bench.page.locator(".edges path").count(), 3);
-
-  const boxes = await Promise.all(
-    (await bench.page.locator(".node").all()).map((node) => node.boundingBox()),
-  );
-  const overlap = (a, b) =>
-    a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-  assert(boxes.every((a, at) => boxes.slice(at + 1).every((b) => !overlap(a, b))));
-  assert(boxes.slice(1).every(({ y }) => y > boxes[0].y));
+  await assertLaidOut(bench);
+  assert.equal(await bench.page.locator(".edges path").count(), 3);
 });
 
 scenario("a proof follows hidden variables, conditions and the branch that holds", async (bench) => {
@@ -97,6 +102,14 @@ scenario("a deep proof unfolds bit by bit", async (bench) => {
   assert(drawn > 10 && drawn < 100);
   await bench.page.locator('.node[aria-expanded="false"]').click();
   assert((await bench.page.locator(".node").count()) > drawn);
+});
+
+scenario("a wide proof wraps, and draws a shared fact once", async (bench) => {
+  const parts = Array.from({ length: 20 }, (_, at) => `part(number_${at})`);
+  await bench.run(`${parts.join(". ")}. half :- ${parts[0]}. whole :- half, ${parts.join(", ")}. why whole.`);
+  await bench.showsProof(["whole", "half", ...parts]);
+  await assertLaidOut(bench);
+  assert(await bench.page.locator(".graph").evaluate((it) => it.scrollWidth <= it.clientWidth));
 });
 
 scenario("a query that fails shows what is missing", async (bench) => {
@@ -140,6 +153,10 @@ scenario("a live answer follows every client, and outlasts a restart", async (be
   await bench.showsRows("#live", [["cog", "1"]]);
   await bench.press("Stop watching");
   await bench.shows("#live .card", []);
+
+  await bench.run("watch stock(Item, _).");
+  await bench.showsRows("#live", [["cog"]]);
+  await bench.shows("#output .card", []);
 });
 
 scenario("a relation shows its rules and rows, and can be dropped", async (bench) => {

@@ -27,7 +27,6 @@ const ASSETS: &[(&str, &str)] = bundle!(
         "css/models.css",
         "css/results.css",
         "css/theme.css",
-        "icons.svg",
         "js/api.js",
         "js/dom.js",
         "js/editor/attachments.js",

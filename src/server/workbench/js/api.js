@@ -166,7 +166,8 @@ export function upload(relation, file, options, manner) {
  */
 export async function resultOf(stream) {
   for (const outcome of await Array.fromAsync(stream)) {
-    if (outcome.kind !== "change" && outcome.kind !== "notice" && outcome.kind !== "warning") return outcome;
+    if (outcome.kind === "change" || outcome.kind === "notice" || outcome.kind === "warning") continue;
+    if (!("watch" in outcome)) return outcome;
   }
   throw new Refusal({ message: "The server gave no result" });
 }

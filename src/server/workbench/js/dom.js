@@ -60,10 +60,10 @@ export function byId(id, type) {
   throw new TypeError(`#${id} is no ${type.name}`);
 }
 
-/** @param {string} name A symbol of icons.svg. */
+/** @param {string} name A symbol at the end of index.html. */
 export function icon(name) {
   const image = svg("svg", { class: "icon", "aria-hidden": "true" });
-  image.append(svg("use", { href: `workbench/icons.svg#${name}` }));
+  image.append(svg("use", { href: `#icon-${name}` }));
   return image;
 }
 

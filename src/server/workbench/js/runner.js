@@ -7,7 +7,7 @@ import { byId, confirmed, el } from "./dom.js";
 import { filesFor } from "./editor/attachments.js";
 import { cancelCheck } from "./editor/checker.js";
 import { current, sourceName, update } from "./editor/drafts.js";
-import { area, currentPart, showProblems } from "./editor/editor.js";
+import { area, currentPart, liesIn, showProblems } from "./editor/editor.js";
 import { onlyAsk, read } from "./language/statements.js";
 import { quoted } from "./language/values.js";
 import { clearOutput, output, setActivity } from "./results/output.js";
@@ -85,7 +85,7 @@ async function runExcerpt(excerpt) {
     yield* run({ source, name, files: await filesFor(statements) }, { signal });
   });
   showProblems(
-    problems.filter(({ span }) => span),
+    problems.flatMap((it) => [it, ...(it.related ?? [])]).filter((it) => liesIn(it, excerpt)),
     excerpt,
   );
   return isDone;

@@ -43,6 +43,7 @@
  *
  * @typedef {{ name: string, arity: number, columns: string[], facts: number, rules: number }} Relation
  * @typedef {{ kind: "report", relations: Relation[] }} Relations
+ * @typedef {{ kind: "report", watch: number }} Watched
  */
 
 /**
@@ -69,7 +70,7 @@
 /**
  * @typedef {Answers | Proof | WhyNot | Relations | Model | { kind: "source", text: string }} Result
  * @typedef {{ kind: "change", text: string } | { kind: "notice", text: string }} Remark
- * @typedef {Result | Remark | ({ kind: "warning" } & Problem)} Outcome
+ * @typedef {Result | Watched | Remark | ({ kind: "warning" } & Problem)} Outcome
  * @typedef {{ columns: string[], rows: Row[] } | { added: Row[], removed: Row[] }} Update
  */
 

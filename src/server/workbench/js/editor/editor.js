@@ -45,12 +45,20 @@ export function currentPart() {
 }
 
 /**
+ * Otherwise it is in a stored rule or a data file, or has no place.
+ * @param {Problem} problem
+ * @param {Excerpt} excerpt
+ */
+export const liesIn = ({ span }, { name = "<request>" }) => span?.source === name;
+
+/**
  * @param {Problem} problem
  * @param {Excerpt} excerpt
  * @returns {Mark | undefined}
  */
-function markOf(problem, { source, start: offset, name = "<request>" }) {
-  if (problem.span?.source !== name) return undefined;
+function markOf(problem, excerpt) {
+  if (!problem.span || !liesIn(problem, excerpt)) return undefined;
+  const { source, start: offset } = excerpt;
   const bytes = new TextEncoder().encode(source);
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   const [start, end] = [problem.span.start, problem.span.end].map(

@@ -29,11 +29,11 @@ export function watchButton({ rows, total = rows.length }, query) {
   const title = disabled
     ? `An answer of over ${grouped(MAX_ROWS)} rows is too large to watch here`
     : "Keep this answer up to date";
-  return button({ class: "quiet small", title, disabled }, () => start(query), icon("live"), "Watch");
+  return button({ class: "quiet small", title, disabled }, () => startWatching(query), icon("live"), "Watch");
 }
 
 /** @param {Query} query */
-function start(query) {
+export function startWatching(query) {
   if (!watched.has(query.text)) {
     if (watched.size >= MOST_WATCHES)
       return setActivity(`At most ${MOST_WATCHES} answers can be live: close one`);

@@ -1,13 +1,14 @@
 // Gives each outcome of a run its card.
 
 /** @import { Statement } from "../language/statements.js" */
-/** @import { Outcome, Problem, Relation, Result } from "../types.js" */
+/** @import { Answers, Outcome, Problem, Relation, Result } from "../types.js" */
 import { el, icon } from "../dom.js";
 import { code, prose } from "../language/highlight.js";
 import { asQuery } from "../language/statements.js";
 import { join } from "../language/tokens.js";
 import { count, grouped } from "../wording.js";
 import { answersCard } from "./answers.js";
+import { startWatching } from "./live.js";
 import { modelCard } from "./model.js";
 import { asText, card, output, plain } from "./output.js";
 import { problemCard } from "./problem.js";
@@ -48,6 +49,7 @@ function cardFor(result, statement) {
   if (result.kind === "answers") {
     if (statement?.keyword === "?-") return answersCard(result, asQuery(statement.tokens.slice(1)));
     if (result.cells) return titled("rough", roughRegions(String(result.rows[0][0]), result.cells));
+    if (statement?.keyword === "abduce") return titled("answers", explanationsTable(result));
     if (result.columns.join() !== "truth") return titled("answers", new Table(result).element);
     const word = String(result.rows[0][0]);
     return titled("truth", el("p", { class: "verdict", "data-truth": word }, word));
@@ -59,6 +61,12 @@ function cardFor(result, statement) {
 
   if (result.confusion) return modelCard(result, statement?.keyword === "learn");
   return titled("report", plain(result.text));
+}
+
+/** @param {Answers} answers Each row has a list of facts, as source. */
+function explanationsTable({ rows, total }) {
+  const sets = rows.map(([facts]) => [[facts].flat().join(", ") || "nothing more is needed"]);
+  return new Table({ columns: ["Explanation"], rows: sets, total }).element;
 }
 
 /** @param {Relation[]} relations */
@@ -104,6 +112,8 @@ export function presenter(statements) {
 
     /** @param {Outcome} outcome */
     add(outcome) {
+      // A `watch` statement ends with its request, so a live answer takes its place.
+      if ("watch" in outcome || (outcome.kind === "change" && outcome.text.includes("`unwatch "))) return;
       if (outcome.kind === "change") return void changes.push(outcome.text);
       cards += 1;
       if (cards > MOST_CARDS) return;
@@ -119,7 +129,9 @@ export function presenter(statements) {
 
     /** Changes are told only now that they have been committed. */
     finish() {
-      if (changes.length > 0 || cards === 0) output.prepend(changesCard(changes));
+      const watches = statements.filter(({ keyword }) => keyword === "watch");
+      for (const { tokens } of watches) startWatching(asQuery(tokens.slice(1)));
+      if (changes.length > 0 || cards + watches.length === 0) output.prepend(changesCard(changes));
       const left = `Only the first ${MOST_CARDS} of ${count(cards, "result")} are shown.`;
       if (cards > MOST_CARDS) output.append(el("p", "card remark", icon("info"), left));
     },

@@ -1,7 +1,7 @@
 // Draws a proof as a graph, with the conclusion on top. A fact that is used twice is drawn once.
 
 /** @import { Condition, Step } from "../types.js" */
-/** @import { Box } from "./layers.js" */
+/** @import { Box, Slot } from "./layers.js" */
 import { button, el, fill, svg } from "../dom.js";
 import { code } from "../language/highlight.js";
 import { count, grouped } from "../wording.js";
@@ -13,7 +13,9 @@ import { arrange } from "./layers.js";
 const UNFOLDED = 30;
 const MOST_PREMISES = 40;
 const LONGEST_FACT = 240;
-const SMALLEST_SCALE = 0.75;
+/** A wide proof shrinks this far before its rows wrap, and this far before it scrolls. */
+const COMFORTABLE_SCALE = 0.8;
+const SMALLEST_SCALE = 0.7;
 const PADDING = 16;
 
 /** @param {Step} step */
@@ -26,7 +28,7 @@ const groundCount = (step) => new Set(step.from).size + (step.given?.length ?? 0
  * @param {HTMLElement} element
  * @returns {Node}
  */
-const nodeOf = (element) => ({ element, below: [], width: 0, height: 0, x: 0, y: 0 });
+const nodeOf = (element) => ({ element, below: [], width: 0, height: 0 });
 
 /** @param {Condition} condition */
 function conditionNode({ kind, text, details = [], more = 0 }) {
@@ -54,13 +56,15 @@ function stepNode(step, isOpen, toggle) {
 }
 
 /**
- * @param {Node} from
- * @param {Box} to
+ * It bends only between rows, so it passes behind no box.
+ * @param {Slot} from
+ * @param {Slot} to
  */
-function edge(from, to) {
-  const top = from.y + from.height;
-  const bend = (top + to.y) / 2;
-  return svg("path", { d: `M${from.x} ${top} C${from.x} ${bend} ${to.x} ${bend} ${to.x} ${to.y}` });
+function edge({ x, y, floor, box }, to) {
+  const bend = (floor + to.y) / 2;
+  return svg("path", {
+    d: `M${x} ${y + (box?.height ?? 0)} V${floor} C${x} ${bend} ${to.x} ${bend} ${to.x} ${to.y}`,
+  });
 }
 
 /** @param {Step[]} steps Each after those that it follows from. */
@@ -120,15 +124,19 @@ export function proofGraph(steps) {
     for (const node of nodes)
       [node.width, node.height] = [node.element.offsetWidth, node.element.offsetHeight];
     const room = frame.clientWidth - 2 * PADDING;
-    const { width, height } = arrange(nodes, room);
+    const { slots, width, height } = arrange(nodes, room / COMFORTABLE_SCALE);
     const zoom = Math.max(SMALLEST_SCALE, Math.min(1, room / width));
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px`, zoom });
-    for (const { element, x, y, width } of nodes) element.style.translate = `${x - width / 2}px ${y}px`;
+    const slotOf = new Map(slots.map((slot) => [slot.box, slot]));
+    for (const node of nodes) {
+      const { x = 0, y = 0 } = slotOf.get(node) ?? {};
+      node.element.style.translate = `${x - node.width / 2}px ${y}px`;
+    }
     fill(
       edges,
-      nodes.flatMap((node) => node.below.map((to) => edge(node, to))),
+      slots.flatMap((slot) => slot.next.map((to) => edge(slot, to))),
     );
-    frame.scrollLeft = nodes[0].x * zoom - room / 2;
+    frame.scrollLeft = slots[0].x * zoom - room / 2;
   }
 
   unfold(root);
