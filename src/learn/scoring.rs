@@ -125,6 +125,11 @@ impl Printer<'_> {
         format!("{}({}: Row{selectors})", Word(self.source), Word(self.key))
     }
 
+    /// Defines a relation of the model, with a row and these columns, where there is no column to give it facts.
+    pub(super) fn nothing(&self, ending: &str, columns: &str) -> String {
+        format!("{}(Row, {columns}) :- {}, [{columns}] in [].", self.helper(ending), self.row(&[]))
+    }
+
     /// A table of the model, by the ending of its name.
     pub(super) fn facts(&self, ending: &str, columns: &[&str], cells: Vec<Value>) -> (ArcStr, Weights) {
         let columns = columns.iter().map(|&column| column.into()).collect();

@@ -63,6 +63,17 @@ fn values_are_joined_only_on_enough_rows() {
 }
 
 #[test]
+fn many_columns_of_noise_are_seldom_joined() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let names = String::from_iter((0..121).map(|at| format!(", c{at}")));
+    let row =
+        |row| format!("t({row}{}).", String::from_iter((0..121).map(|_| format!(", {}", random.bool()))));
+    let kb = kb(&format!("relation t(id{names}). {}", String::from_iter((0..100).map(row))));
+    kb.run("learn m from t for c120 using bayes.").unwrap();
+    assert_eq!(rows(&kb, "?- count { m_weight([_ | _], _, true, _) } < 5, X = 1."), "1");
+}
+
+#[test]
 fn copies_of_a_column_are_joined_again_and_again() {
     let kb = kb("relation t(id, a, b, c, class).
         t(N, A, A, A, (A + N div 2 mod 5 div 4) mod 2) :- N in 1..200, A = N mod 2.
@@ -211,8 +222,8 @@ fn a_program_is_checked_without_learning() {
     let check = |source: String| Kb::in_memory().snapshot().check([source.into()], &mut Vec::new());
     let learned = format!(
         "{DAYS} learn b from day for play using bayes. learn h from day for play using holographic.
-         learn n from day using bayes. apply b to day as v. test b. test n. revise n. why b(1, _).
-         ?- v_probability(R, C, _), h_response(R, C, _, _), n_guess(R, _, _, _), n(id: R, heat: hot)."
+         learn n from day using bayes. apply b to day as v. apply n to day as w. test b. test n. revise n. why b(1, _).
+         ?- v_probability(R, C, _), h_response(R, C, _, _), w_guess(R, _, _, _), v_bits(R, C, _, _, _), n(id: R, heat: hot)."
     );
     check(format!("{learned} consult b for 1 with heat: hot. consult h.")).unwrap();
     assert!(check(format!("{learned} consult b with hat: hot.")).is_err());

@@ -7,6 +7,9 @@ use std::collections::BTreeMap;
 
 /// Chebyshev's bound `1 - 1 / (4 ε² N)` must reach one half, and so `ε² N` must.
 const LEAST_MERIT: f64 = 0.5;
+/// Among the pairs of more columns than this, chance meets that bound too often. The best pair of `n` columns of
+/// noise has a merit of about `ln n`.
+const FEW_COLUMNS: usize = 100;
 /// In each round, a joined finding may be joined again.
 const ROUNDS: usize = 3;
 /// A finding offers no more partners than this.
@@ -67,6 +70,8 @@ impl Bayes {
         for (finding, rows) in (0..).zip(rows_of) {
             rows.iter().for_each(|&row| findings_of[row as usize].push(finding));
         }
+        let columns = self.columns.len();
+        let least = if columns > FEW_COLUMNS { libm::log(columns as f64) } else { LEAST_MERIT };
         let offers = |one: usize| {
             if !effort.goes_on() {
                 return Vec::new();
@@ -80,7 +85,7 @@ impl Bayes {
             }
             let candidate = |(other, counts): (u32, Vec<f64>)| {
                 let merit = self.merit([&self.findings[one], &self.findings[other as usize]], &counts);
-                (merit >= LEAST_MERIT).then_some(Candidate { halves: [one, other as usize], counts, merit })
+                (merit >= least).then_some(Candidate { halves: [one, other as usize], counts, merit })
             };
             let mut offers: Vec<Candidate> = counts.into_iter().filter_map(candidate).collect();
             offers.sort_unstable_by(|a, b| b.merit.total_cmp(&a.merit).then(a.halves.cmp(&b.halves)));

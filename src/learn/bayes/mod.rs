@@ -172,6 +172,7 @@ impl Scorer for Bayes {
             format!("{bits}(Row, Class, Column, Value, Bits) :- {evidence}."),
         ];
         rules.extend(self.columns.iter().flat_map(|column| column.rules(printer)));
+        rules.extend(self.findings.is_empty().then(|| printer.nothing(VALUES, "Column, Value")));
         for join in self.joins() {
             let selectors = |&(column, bin): &(usize, usize)| self.columns[column].selectors(bin);
             let selectors: Vec<String> = join.values.iter().flat_map(selectors).collect();
@@ -191,14 +192,9 @@ impl Scorer for Bayes {
                 weights.extend([class.clone(), number(finding.bits[at])?]);
             }
         }
-        let mut tables = Tables::from([
+        Ok(Tables::from([
             printer.facts(PRIORS, &["class", "probability"], priors),
             printer.facts(WEIGHTS, &["column", "value", "class", "bits"], weights),
-        ]);
-        // No rule would define it.
-        tables.extend(
-            self.findings.is_empty().then(|| printer.facts(VALUES, &["row", "column", "value"], Vec::new())),
-        );
-        Ok(tables)
+        ]))
     }
 }

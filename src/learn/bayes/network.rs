@@ -97,6 +97,9 @@ impl Network {
                  Bits = log2(Prior) + sum(Weight) {{ {values}(Row, Other, Seen), {weight} }}."
             ),
         ];
+        if self.columns.is_empty() {
+            rules.extend([printer.nothing(VALUES, "Column, Value"), printer.nothing(MISSING, "Column")]);
+        }
         for column in &self.columns {
             let name = column.name();
             rules.push(format!("{missing}(Row, {name}) :- {}.", printer.row(&[format!("{name}: null")])));
@@ -114,18 +117,10 @@ impl Network {
             pairs.extend(self.columns[..at].iter().map(|other| [column, other]));
         }
         let weights = job.map(pairs, |pair| self.weights(pair, printer.table))?.concat();
-        let mut tables = Tables::from([
+        Ok(Tables::from([
             printer.facts(NEURONS, &["column", "value", "typical", "prior"], neurons),
             printer.facts(WEIGHTS, &["column", "value", "other_column", "other_value", "bits"], weights),
-        ]);
-        // No rule would define them.
-        if self.columns.is_empty() {
-            tables.extend([
-                printer.facts(VALUES, &["row", "column", "value"], Vec::new()),
-                printer.facts(MISSING, &["row", "column"], Vec::new()),
-            ]);
-        }
-        Ok(tables)
+        ]))
     }
 
     /// Rows of the weights between two columns, both ways. Each is the mean of the bits that either value gives

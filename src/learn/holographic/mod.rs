@@ -95,6 +95,7 @@ impl Scorer for Holographic {
                  Angle = sum(Power * Phase) {{ {factors}(Term, Column, Power), {phases}(Row, Column, Phase) }}."
             ),
         ];
+        rules.extend(self.is_constant().then(|| printer.nothing(PHASES, "Column, Phase")));
         for element in &self.elements {
             rules.push(element.rule(printer)?);
         }
@@ -117,15 +118,10 @@ impl Scorer for Holographic {
                 memory.extend([name.clone(), class.clone()].into_iter().chain(polar));
             }
         }
-        let mut tables = Tables::from([
+        Ok(Tables::from([
             printer.facts(CODES, &["column", "value", "phase"], codes),
             printer.facts(FACTORS, &["term", "column", "power"], factors),
             printer.facts(MEMORY, &["term", "class", "magnitude", "phase"], memory),
-        ]);
-        // No rule would define it.
-        tables.extend(
-            self.is_constant().then(|| printer.facts(PHASES, &["row", "column", "phase"], Vec::new())),
-        );
-        Ok(tables)
+        ]))
     }
 }

@@ -46,7 +46,7 @@ pub struct Grounder<'g, 'a> {
     pub circuit: &'g mut Circuit<'a>,
     pub budget: &'g Budget<'g>,
     database: &'a Database,
-    relations: HashMap<Predicate, Facts>,
+    relations: &'g mut HashMap<Predicate, Facts>,
 }
 
 impl<'a> Consultation<'a> {
@@ -57,13 +57,14 @@ impl<'a> Consultation<'a> {
         circuit: &mut Circuit<'a>,
         budget: &Budget,
     ) -> Result<Vec<Guarded>> {
-        let mut grounder = Grounder { circuit, budget, database: self.database, relations: HashMap::new() };
+        let relations = &mut *self.relations.borrow_mut();
+        let mut grounder = Grounder { circuit, budget, database: self.database, relations };
         budget.spend(self.others.len() * STEP)?;
         let mut table = grounder.certain(&self.others)?;
         table.insert(row, YES);
         grounder.relations.insert(self.table.clone(), Facts::new(table));
         self.reach.strata.iter().try_for_each(|stratum| grounder.derive(stratum, &self.table))?;
-        let rows = std::mem::take(&mut grounder.facts(&self.model.0, self.model.1)?.rows);
+        let rows = grounder.facts(&self.model.0, self.model.1)?.rows.clone();
         let mut outputs = Vec::new();
         for (row, guard) in rows {
             let is_about_case = circuit.same(&row[..1], &[Node::Known(self.key)]);

@@ -22,6 +22,7 @@ use crate::value::{Id, Kind, Value};
 use circuit::{Budget, Circuit, Gate, Node};
 use judge::Judge;
 use reach::Reach;
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 /// In visits to a gate: about a second's worth.
@@ -84,6 +85,8 @@ pub struct Consultation<'a> {
     others: Relation,
     reach: Reach<'a>,
     key: Id,
+    /// Those that read the table are derived anew each time. The others are read once.
+    relations: RefCell<hashbrown::HashMap<Predicate, ground::Facts>>,
 }
 
 impl<'a> Consultation<'a> {
@@ -97,7 +100,7 @@ impl<'a> Consultation<'a> {
         let reach = Reach::new(database.program(), &model.0, &table);
         let others =
             if reach.keeps_rows_apart(&model.0, &table) { Relation::empty(others.arity()) } else { others };
-        Consultation { database, model, table, others, reach, key }
+        Consultation { database, model, table, others, reach, key, relations: RefCell::default() }
     }
 
     pub fn advise(&self, case: &[Attribute], job: &Job) -> Result<Advice> {
