@@ -54,8 +54,9 @@ impl Holographic {
             });
         }
         for at in 0..products.len() {
-            (0..at).for_each(|other| products[other][at] = products[at][other]);
-            products[at][at] += (DAMPING * self.terms.len() as f64).min(table.len() as f64 / 20.0);
+            let (above, own) = products.split_at_mut(at);
+            above.iter_mut().zip(&own[0]).for_each(|(row, &product)| row[at] = product);
+            own[0][at] += (DAMPING * self.terms.len() as f64).min(table.len() as f64 / 20.0);
         }
         workers.map(sums, |sums| {
             // A response is divided by the number of terms.
