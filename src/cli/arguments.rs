@@ -56,6 +56,10 @@ pub enum Command {
     Verify,
     /// Give back the space of what was removed from a store
     Compact,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, as roff
+    Man,
 }
 
 #[derive(Args)]

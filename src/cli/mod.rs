@@ -4,6 +4,7 @@ mod arguments;
 mod backend;
 mod cluster;
 mod commands;
+mod manual;
 mod remote;
 mod render;
 mod repl;
@@ -41,6 +42,8 @@ pub fn main() -> ExitCode {
         Some(Command::Dump { salvage }) => store_commands::dump(salvage, &common),
         Some(Command::Verify) => store_commands::verify(&common),
         Some(Command::Compact) => store_commands::compact(&common),
+        Some(Command::Completions { shell }) => manual::completions(shell),
+        Some(Command::Man) => manual::man(),
     };
     done.unwrap_or_else(|error| {
         render::report(&error);

@@ -169,6 +169,11 @@ impl Database {
         let settled = self.settled.load_full();
         let input = |input: &Predicate| Some((input.clone(), self.known(&settled, input)?.clone()));
         let inputs: Relations = compiled.rules.inputs.iter().filter_map(input).collect();
+        let addresses = compiled.rules.inputs.iter().map(|input| inputs.get(input).map(Relation::address));
+        let _turn = job.take_turn((Arc::as_ptr(&compiled.source).addr(), addresses.collect::<Vec<_>>()))?;
+        if self.unsettled(&compiled.source.definitions[0].predicate).is_none() {
+            return Ok(());
+        }
         let context = Context::new(&self.dictionary, job);
         job.monitor().begin(format!("deriving {}", compiled.rules.definition(0).predicate.name));
         let derived = match self.cache.get(&compiled.source) {

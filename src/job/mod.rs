@@ -2,6 +2,7 @@
 
 pub mod memory;
 mod monitor;
+mod turns;
 mod workers;
 
 pub use monitor::{Activity, Monitor, RuleProfile};

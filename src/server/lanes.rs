@@ -4,11 +4,12 @@ use crate::base::Kb;
 use crate::error::{Code, Error, Result};
 use crate::job::Cancel;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 
 /// How long a request waits for a place before it is refused.
 const PATIENCE: Duration = Duration::from_secs(2);
+const LONG: Duration = Duration::from_millis(100);
 
 pub struct Lane {
     places: Arc<Semaphore>,
@@ -68,8 +69,13 @@ impl Lane {
         let (place, leash) = (self.enter().await?, Leash::default());
         let kb = kb.with_canceller(leash.0.clone());
         let mut running = tokio::task::spawn_blocking(move || {
-            let _place = place;
-            task(&kb)
+            let (_place, started) = (place, Instant::now());
+            let done = task(&kb);
+            // Only this thread can hand back what the allocator keeps for it.
+            if started.elapsed() > LONG {
+                crate::job::memory::release();
+            }
+            done
         });
         let reason = tokio::select! {
             done = &mut running => return done.map_err(super::failed)?,

@@ -51,3 +51,11 @@ fn a_data_file_that_is_run_gets_the_statement_that_imports_it() {
     shell.pipe("", &["run", "loans.csv"]).says(1, &["E101", r#"import table NAME from "loans.csv"."#]);
     shell.pipe("?- parent(ann, bob).", &["run", "family.facts", "-"]).says(0, &[]);
 }
+
+#[test]
+fn completions_and_the_man_page_know_every_command() {
+    let shell = Shell::with(&[]);
+    let (completions, page) = (shell.call(&["completions", "bash"]).stdout, shell.call(&["man"]).stdout);
+    assert!(completions.contains("--token-file") && completions.contains("--salvage"));
+    assert!(page.contains(".TH sorites") && page.contains("SORITES SERVE") && page.contains("token\\-file"));
+}

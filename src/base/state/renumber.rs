@@ -1,7 +1,7 @@
 //! A dictionary only grows. To be rid of its waste, a state is built again over a new one.
 
 use super::{Share, State};
-use crate::engine::{Database, Relation};
+use crate::engine::Database;
 use crate::error::Result;
 use crate::job::Job;
 use crate::program::plain::Predicate;
@@ -40,7 +40,7 @@ impl State {
         }
         for ((name, owner), Share(share)) in self.ledger.shares() {
             let whole = database.stated(&Predicate::named(name)).filter(|all| all.len() == share.len());
-            let share = whole.map(Relation::clone).map_or_else(|| share.renumbered(old, &new, job), Ok)?;
+            let share = whole.cloned().map_or_else(|| share.renumbered(old, &new, job), Ok)?;
             ledger.set_share(name, owner, share);
         }
         ledger.note_committed();

@@ -14,6 +14,9 @@ use crate::value::Id;
 use smallvec::SmallVec;
 use std::sync::{Arc, OnceLock};
 
+/// An index of fewer rows than this is built again sooner than waited for.
+const LARGE: usize = 1 << 14;
+
 /// The columns of a relation, in the order that an index holds them.
 pub(super) type Order = SmallVec<[u32; 4]>;
 
@@ -93,6 +96,11 @@ impl Relation {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
+    /// The same for two exactly if one is an unchanged clone of the other.
+    pub(super) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     /// The rows, in no useful order.
     pub fn rows(&self) -> Rows {
         Rows::new(self.clone())
@@ -149,7 +157,10 @@ impl Relation {
         if let Some(trie) = self.existing_index(order) {
             return Ok(trie);
         }
-        // Two threads may both build it, so that neither ever waits for the other.
+        let _turn = if self.len() < LARGE { None } else { job.take_turn((self.address(), order))? };
+        if let Some(trie) = self.existing_index(order) {
+            return Ok(trie);
+        }
         let places: Vec<usize> = order.iter().map(|&column| place_of(self.order(), column)).collect();
         Ok(self.keep_index(order, self.trie().reordered(&places, job)?))
     }
