@@ -112,7 +112,7 @@ impl Options {
                 self.encoding = Some(found.ok_or(wanted)?);
             }
             "format" => {
-                let wanted = "one of csv, tsv, facts, json, jsonl, arff and xlsx";
+                let wanted = "one of csv, tsv, facts, json, jsonl, toml, yaml, arff and xlsx";
                 self.format = Some(Format::named(&text).ok_or(wanted)?);
             }
             "key" => self.key = Some(spelling(value).ok_or("a column's name")?.into()),

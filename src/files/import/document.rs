@@ -5,14 +5,15 @@ use super::flaw::Flaw;
 use super::json::{Json, Node};
 use super::reading::Style;
 use super::schema::Head;
-use super::{Chunks, Load};
+use super::tree::{Shoots, Tree};
+use super::{Chunks, Load, toml, yaml};
 use crate::files::format::Format;
 use crate::job::Job;
 use crate::value::{Id, List, Value};
 use serde_json::value::RawValue;
+use std::rc::Rc;
 
 struct Walk<'a> {
-    json: Json<'a>,
     cells: Cells<'a>,
     job: &'a Job<'a>,
     file: Value,
@@ -20,17 +21,32 @@ struct Walk<'a> {
     ids: Vec<Id>,
 }
 
+/// A value in a document.
+trait Visit {
+    fn visit(&self, walk: &mut Walk) -> Result<(), Flaw>;
+}
+
 pub(super) fn read(text: &str, file: &str, format: Format, load: &mut Load) -> Result<Chunks, Flaw> {
     let names = ["file", "path", "leaf"].map(String::from).to_vec();
     load.schema.bind_in_order(&Head { at: 0, width: names.len(), names: Some(names), is_sparse: false })?;
-    let json = Json::new(text, load.job);
-    let documents = json.documents()?;
     let cells = Cells::new(load, Style::default());
-    let mut walk = Walk { json, cells, job: load.job, file: file.into(), path: Vec::new(), ids: Vec::new() };
-    match (format, &documents[..]) {
-        (Format::Json, []) => return Err(Flaw::new(0, "the file is empty", "a JSON file holds one value")),
-        (Format::Json, [document]) => walk.visit(document)?,
-        _ => walk.visit_each(positions().zip(documents))?,
+    let mut walk = Walk { cells, job: load.job, file: file.into(), path: Vec::new(), ids: Vec::new() };
+    match format {
+        Format::Toml => toml::read(text, load.job)?.visit(&mut walk)?,
+        Format::Yaml => match &yaml::read(text, load.job)?[..] {
+            [document] => document.visit(&mut walk)?,
+            documents => walk.branches(positions().zip(documents.iter().cloned()))?,
+        },
+        _ => {
+            let json = &Json::new(text, load.job);
+            match (format, &json.documents()?[..]) {
+                (Format::Json, []) => {
+                    return Err(Flaw::new(0, "the file is empty", "a JSON file holds one value"));
+                }
+                (Format::Json, &[document]) => (json, document).visit(&mut walk)?,
+                (_, documents) => walk.branches(positions().zip(documents.iter().map(|&raw| (json, raw))))?,
+            }
+        }
     }
     Ok(vec![walk.ids])
 }
@@ -39,31 +55,55 @@ fn positions() -> impl Iterator<Item = Value> {
     (0..).map(Value::from)
 }
 
-impl<'a> Walk<'a> {
-    fn visit(&mut self, raw: &'a RawValue) -> Result<(), Flaw> {
-        let at = self.json.offset(raw);
+impl<'a> Visit for (&Json<'a>, &'a RawValue) {
+    fn visit(&self, walk: &mut Walk) -> Result<(), Flaw> {
+        let &(json, raw) = self;
+        match json.open(raw, walk.path.len())? {
+            Node::Array(items) if !items.is_empty() => {
+                walk.branches(positions().zip(items.into_iter().map(|item| (json, item))))
+            }
+            Node::Object(members) if !members.is_empty() => {
+                walk.branches(members.into_iter().map(|(key, value)| ((*key).into(), (json, value))))
+            }
+            Node::Array(_) | Node::Object(_) => walk.leaf(None, json.offset(raw)),
+            Node::Scalar(value) => walk.leaf(Some(&value), json.offset(raw)),
+        }
+    }
+}
+
+impl Visit for Rc<Tree> {
+    fn visit(&self, walk: &mut Walk) -> Result<(), Flaw> {
+        match &self.shoots {
+            Shoots::Items(items) if !items.is_empty() => {
+                walk.branches(positions().zip(items.iter().cloned()))
+            }
+            Shoots::Members(members) if !members.is_empty() => {
+                walk.branches(members.iter().map(|(key, value)| (key.as_str().into(), value.clone())))
+            }
+            Shoots::Items(_) | Shoots::Members(_) => walk.leaf(None, self.at),
+            Shoots::Leaf(value) => walk.leaf(Some(value), self.at),
+        }
+    }
+}
+
+impl Walk<'_> {
+    /// Without a value, the leaf is `[]`.
+    fn leaf(&mut self, value: Option<&Value>, at: usize) -> Result<(), Flaw> {
         let list = |items| {
             List::new(items).map(Value::List).map_err(|_| Flaw::new(at, "this lies too deep", "flatten it"))
         };
-        let leaf = match self.json.open(raw, self.path.len())? {
-            Node::Array(items) if !items.is_empty() => return self.visit_each(positions().zip(items)),
-            Node::Object(members) if !members.is_empty() => {
-                return self.visit_each(members.into_iter().map(|(key, value)| ((*key).into(), value)));
-            }
-            Node::Array(_) | Node::Object(_) => list(Vec::new())?,
-            Node::Scalar(value) => value,
-        };
+        let leaf = value.map_or_else(|| list(Vec::new()), |value| Ok(value.clone()))?;
         for (column, value) in [&self.file, &list(self.path.clone())?, &leaf].into_iter().enumerate() {
             self.ids.push(self.cells.store(column, value, at)?);
         }
         Ok(())
     }
 
-    fn visit_each(&mut self, children: impl Iterator<Item = (Value, &'a RawValue)>) -> Result<(), Flaw> {
+    fn branches(&mut self, children: impl Iterator<Item = (Value, impl Visit)>) -> Result<(), Flaw> {
         for (step, child) in children {
             self.job.check()?;
             self.path.push(step);
-            self.visit(child)?;
+            child.visit(self)?;
             self.path.pop();
         }
         Ok(())

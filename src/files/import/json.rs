@@ -1,6 +1,7 @@
 //! Takes JSON apart one level at a time, keeping each number's digits and each value's offset.
 
 use super::flaw::{Flaw, shown};
+use super::tree::check_depth;
 use crate::error::Error;
 use crate::job::Job;
 use crate::program::read_formula;
@@ -73,11 +74,10 @@ impl<'a> Json<'a> {
     pub fn open(&self, raw: &'a RawValue, depth: usize) -> Result<Node<'a>, Flaw> {
         let (text, at) = (raw.get(), self.offset(raw));
         let node = match text.as_bytes().first() {
-            Some(b'[' | b'{') if depth >= List::MAX_DEPTH => {
-                let cause = format!("this is nested more than {} deep", List::MAX_DEPTH);
-                return Err(Flaw::new(at, cause, "flatten the document"));
+            Some(b'[' | b'{') => {
+                check_depth(depth + 1, at)?;
+                Deserializer::from_str(text).deserialize_any(self)
             }
-            Some(b'[' | b'{') => Deserializer::from_str(text).deserialize_any(self),
             Some(b'"') => serde_json::from_str(text).map(|Text(text)| Node::Scalar((*text).into())),
             Some(b'n') => Ok(Node::Scalar(Value::Null)),
             Some(first @ (b't' | b'f')) => Ok(Node::Scalar(Value::Bool(*first == b't'))),

@@ -11,7 +11,10 @@ mod origin;
 mod reading;
 mod records;
 mod schema;
+mod toml;
+mod tree;
 mod xlsx;
+mod yaml;
 
 pub use json::read_json_value;
 pub use origin::Origin;
@@ -166,10 +169,22 @@ impl Load<'_> {
         let format = Format::of(file, options.format)?;
         let mut bytes = origin.open(file, self.job)?.unzipped(self.job)?;
         bytes = match (shape, format) {
-            (Shape::Json, Format::Json | Format::JsonLines) => bytes.decoded(options.encoding, self.job)?,
+            (Shape::Json, Format::Json | Format::JsonLines | Format::Toml | Format::Yaml) => {
+                bytes.decoded(options.encoding, self.job)?
+            }
+            (_, Format::Toml | Format::Yaml) => {
+                return Err(Error::new(
+                    Code::UnknownFormat,
+                    format!("{file} is a document, and has no rows"),
+                )
+                .with_help("`import json` reads TOML and YAML too, and gives a fact for each leaf"));
+            }
             (Shape::Json, _) => {
-                return Err(Error::new(Code::UnknownFormat, format!("{file} is not a JSON file"))
-                    .with_help("use `import table` or `import facts`, or add `with format: json`"));
+                return Err(Error::new(
+                    Code::UnknownFormat,
+                    format!("{file} is not a JSON, TOML or YAML file"),
+                )
+                .with_help("use `import table` or `import facts`, or add `with format: json`"));
             }
             (_, Format::Xlsx) => xlsx::sheet_as_text(&bytes, self)?,
             _ => bytes.decoded(options.encoding, self.job)?,
@@ -188,7 +203,7 @@ impl Load<'_> {
     }
 
     fn read_rows(&mut self, bytes: &Bytes, format: Format) -> Result<Chunks, Flaw> {
-        if !matches!(format, Format::Json | Format::JsonLines | Format::Arff) {
+        if matches!(format, Format::Csv | Format::Tsv | Format::Facts | Format::Xlsx) {
             return delimited::read(bytes, format, self);
         }
         let whole = bytes.whole(self.job)?;

@@ -2,6 +2,7 @@
 
 mod arff;
 mod delimited;
+mod documents;
 mod export;
 mod json;
 mod round_trip;
