@@ -16,6 +16,7 @@ mod list;
 pub mod network;
 mod options;
 pub mod paths;
+pub mod patterns;
 mod print;
 mod read;
 pub mod relational;

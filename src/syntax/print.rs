@@ -287,6 +287,16 @@ impl Display for StatementKind {
                 write!(f, "truth {}{}.", whole(formula), clause(" over ", cut.as_ref()))
             }
             S::Abduce { goal, from } => write!(f, "abduce {} from {}.", whole(goal), joined(from, ", ")),
+            S::Align(align) => {
+                let Align { new, patterns, result, options } = &**align;
+                write!(
+                    f,
+                    "align {} to {patterns}{}{}.",
+                    whole(new),
+                    clause(" as ", result.as_ref()),
+                    with(options)
+                )
+            }
             S::Rough(rough) => {
                 write!(f, "{}rough {} over {} ", label(&rough.label), whole(&rough.formula), rough.cut)?;
                 match &rough.cover {

@@ -129,7 +129,7 @@ words! {
         Retract "retract" Insert "insert" Drop "drop" Show "show" Owner "owner"
         Begin "begin" Commit "commit" Rollback "rollback" Why "why" Watch "watch" Unwatch "unwatch"
         Truth "truth" Abduce "abduce" Rough "rough" Learn "learn" Apply "apply" Test "test" Revise "revise"
-        Consult "consult"
+        Consult "consult" Align "align"
     }
 }
 

@@ -1,10 +1,12 @@
 //! Learning from tables.
 
+mod alignment;
 mod analysis;
 mod columns;
 mod consult;
 mod evidence;
 mod fuzzy;
+mod grammars;
 mod models;
 mod papers;
 mod properties;

@@ -94,7 +94,7 @@ fn asks(statement: &StatementKind) -> bool {
             | Unwatch(_)
             | Export { .. }
             | Test { .. }
-    )
+    ) || matches!(statement, Align(align) if align.result.is_none())
 }
 
 impl Text {

@@ -168,6 +168,8 @@ impl<'a> Runner<'a> {
             {
                 Ok(())
             }
+            Align(align) if align.result.is_none() && !self.listener.wants_results() => Ok(()),
+            Align(align) => self.align(align, place, job),
             Query(query) => self.query(query, place, job),
             Why(atom) => self.why(atom, place, job),
             WhyNot(atom) => self.why_not(atom, place, job),

@@ -30,6 +30,7 @@ fn example(keyword: Keyword) -> &'static str {
         Keyword::Unwatch => "`unwatch 1.` or, for all watches, `unwatch.`",
         Keyword::Truth => "`truth wet(lawn).` or `truth stable(X) over shape.`",
         Keyword::Abduce => "`abduce wet(lawn) from rained, sprinkler.`",
+        Keyword::Align => "`align [c, a, t] to word.` or `align typo to word as fix with best: 1.`",
         Keyword::Rough => {
             "`rough stable(X) over shape = [{cube}, all].` or `rough risky(X) over profile from defaulted.`"
         }

@@ -5,7 +5,7 @@ mod statement;
 
 pub use expr::{Argument, Expr, ExprKind, Operator};
 pub use statement::{
-    Column, Consult, Cover, Import, Layout, Learn, Order, Query, Rough, Rule, Setting, Statement,
+    Align, Column, Consult, Cover, Import, Layout, Learn, Order, Query, Rough, Rule, Setting, Statement,
     StatementKind,
 };
 

@@ -92,6 +92,7 @@ pub enum StatementKind {
         goal: Expr,
         from: Vec<RelationName>,
     },
+    Align(Box<Align>),
     Rough(Box<Rough>),
 
     Learn(Box<Learn>),
@@ -187,6 +188,16 @@ impl Layout {
 pub struct Setting {
     pub name: Name,
     pub value: Expr,
+}
+
+/// `align [c, a, t] to word as match with best: 3.`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Align {
+    /// A list, or the name of a relation of them.
+    pub new: Expr,
+    pub patterns: RelationName,
+    pub result: Option<RelationName>,
+    pub options: Vec<Setting>,
 }
 
 /// `rough formula over cut …`

@@ -80,6 +80,7 @@ const STATEMENTS: &[&str] = &[
     "unwatch 1 .",
     "truth E over N .",
     "abduce E from N , ~ N .",
+    "align E to N as N with N : E .",
     "@r rough E over N = [ E , all ] .",
     "rough E over N from N .",
     "learn N from N for N using N with N : E .",

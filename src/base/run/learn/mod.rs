@@ -10,6 +10,7 @@ mod fuzzy;
 mod install;
 mod links;
 mod oracle;
+mod patterns;
 mod relational;
 mod revise;
 mod schema;
@@ -33,6 +34,7 @@ impl Runner<'_> {
         self.compile()?;
         match (&learn.class, learn.method.as_ref().map(|name| name.text.as_str())) {
             (None, Some("bayes")) => self.learn_completion(learn, place, job),
+            (None, Some("grammar")) => self.learn_grammar(learn, place, job),
             (None, Some("paths")) => self.learn_links(learn, place, job),
             (None, Some("third_normal_form")) => self.learn_design(learn, place, job),
             (None, Some("near_misses")) => self.learn_from_near_misses(learn, place, job),
@@ -41,7 +43,10 @@ impl Runner<'_> {
             (Some(class), Some("version_space")) => self.learn_version_space(learn, class, place, job),
             (
                 Some(class),
-                Some(method @ ("paths" | "third_normal_form" | "near_misses" | "explanation" | "talkmine")),
+                Some(
+                    method @ ("paths" | "grammar" | "third_normal_form" | "near_misses" | "explanation"
+                    | "talkmine"),
+                ),
             ) => Err(Error::new(Code::BadOption, format!("the method `{method}` predicts no column"))
                 .at(Place::new(self.source(), class.span), "")
                 .with_help("leave out `for`")),

@@ -35,7 +35,7 @@ impl Runner<'_> {
         if let Some(method) = &learn.method {
             return Err(Error::new(Code::BadOption, format!("`{}` is not a method for relations", Title(&method.text)))
                 .at(Place::new(self.source(), method.span), "")
-                .with_help("for a table, name the class with `for COLUMN`; otherwise leave out `using`, or choose `paths`, `third_normal_form`, `near_misses` or `explanation`"));
+                .with_help("for a table, name the class with `for COLUMN`; otherwise leave out `using`, or choose `paths`, `grammar`, `third_normal_form`, `near_misses` or `explanation`"));
         }
         let options = Options::new(&self.settings(&learn.options)?)?;
         let (mut recipe, (source, at_source)) = (self.recipe(learn)?, self.named(&learn.examples)?);
