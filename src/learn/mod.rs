@@ -5,6 +5,7 @@ pub mod bayes;
 mod binned;
 mod boost;
 pub mod classic;
+pub mod decompose;
 mod effort;
 mod fuzzy;
 mod hcv;
@@ -19,6 +20,7 @@ pub mod paths;
 pub mod patterns;
 mod print;
 mod read;
+pub mod refine;
 pub mod relational;
 mod report;
 mod rough;
@@ -26,7 +28,9 @@ mod rule;
 pub mod schema;
 mod scoring;
 mod table;
+pub mod theory;
 mod tidy;
+pub mod validity;
 
 pub use aq::standing::{Standing, conditions, verdict};
 pub use aq::{Stars, revise::revise, simplify::simplify};
@@ -40,7 +44,7 @@ pub use rough::admits;
 pub use rule::{Coverage, Rule};
 pub use table::{Class, Rows, Table};
 
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::value::Value;
 use rule::Model;
 use scoring::{Opinion, Scorer};
@@ -230,30 +234,45 @@ impl Learned<'_> {
     }
 }
 
-/// The class that each row gets from a model of the other folds. Each fold has its share of every class.
+/// The class that each row gets from a model of the other folds.
 pub fn cross_validate(
     table: &Table,
     folds: usize,
     options: &Options,
     job: &crate::job::Job,
 ) -> Result<(Vec<Option<Class>>, InformationScore)> {
-    let mut beliefs = vec![0.0; table.len()];
-    let (mut order, mut verdicts) = (Vec::from_iter(0..table.len()), vec![None; table.len()]);
+    let opinions = by_folds(table, folds, job, |training, held_out, effort| {
+        Ok(learn(&table.with_rows(training), options, effort)?.opinions(&table.with_rows(held_out), effort))
+    })?;
+    let priors = Vec::from_iter(table.by_class().iter().map(|rows| rows.len() as f64 / table.len() as f64));
+    let answers =
+        table.labels.iter().map(|&label| priors[label as usize]).zip(opinions.iter().map(|it| it.belief));
+    Ok((opinions.iter().map(|it| it.class).collect(), InformationScore::new(&priors, answers)))
+}
+
+/// `judge` learns from the first rows, and tells of each of the second. Each fold has its share of every class.
+pub fn by_folds<T>(
+    table: &Table,
+    folds: usize,
+    job: &crate::job::Job,
+    judge: impl Fn(&[usize], &[usize], &Effort) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
+    if folds > table.len() {
+        let message =
+            format!("only {} of the rows have a class, which is too few for {folds} folds", table.len());
+        return Err(Error::new(Code::BadOption, message).with_help("ask for no more folds than rows"));
+    }
+    let (mut order, mut judged) = (Vec::from_iter(0..table.len()), Vec::new());
     binned::shuffle(&mut order, &mut fastrand::Rng::with_seed(1));
     order.sort_by_key(|&row| table.labels[row]);
     for fold in 0..folds {
         let effort = Effort::new(job, format!("testing fold {} of {folds}", fold + 1));
         let held_out: Vec<usize> = order.iter().copied().skip(fold).step_by(folds).collect();
         let rest = table::without(table.all_rows(), &held_out.iter().copied().collect());
-        let training = table.with_rows(&Vec::from_iter(rest.ones()));
-        let given = learn(&training, options, &effort)?.opinions(&table.with_rows(&held_out), &effort);
+        let given = judge(&Vec::from_iter(rest.ones()), &held_out, &effort)?;
         effort.finish()?;
-        held_out
-            .into_iter()
-            .zip(given)
-            .for_each(|(row, it)| (verdicts[row], beliefs[row]) = (it.class, it.belief));
+        judged.extend(held_out.into_iter().zip(given));
     }
-    let priors = Vec::from_iter(table.by_class().iter().map(|rows| rows.len() as f64 / table.len() as f64));
-    let answers = table.labels.iter().map(|&label| priors[label as usize]).zip(beliefs);
-    Ok((verdicts, InformationScore::new(&priors, answers)))
+    judged.sort_unstable_by_key(|&(row, _)| row);
+    Ok(judged.into_iter().map(|(_, it)| it).collect())
 }

@@ -141,7 +141,7 @@ fn test(selector: &ExprKind, attribute: &Attribute) -> Option<Test> {
     })
 }
 
-fn constant(expr: &ExprKind) -> Option<Value> {
+pub fn constant(expr: &ExprKind) -> Option<Value> {
     match expr {
         ExprKind::Value(value) => Some(value.clone()),
         ExprKind::List { items, tail: None } => {

@@ -10,7 +10,7 @@ const BATCH: usize = 32;
 const RATE: f64 = 0.05;
 /// Without `epochs`, a table is passed over this often, within these numbers of batches.
 const EPOCHS: usize = 60;
-const STEPS: (usize, usize) = (600, 40_000);
+const STEPS: (usize, usize) = (2_000, 40_000);
 /// Weights are rounded to multiples of one over this.
 const GRAIN: f64 = 1e4;
 
@@ -109,12 +109,12 @@ impl Layers {
         self.output.sums(activity.hidden.iter().copied().enumerate(), &mut activity.scores);
     }
 
-    /// Lowers the cross-entropy of `labels`. A mistake on a row of each class has its cost.
+    /// Lowers the cross-entropy of `labels`. A mistake on a row of each class has its cost. This is a `share` of the effort.
     pub fn train<Row: Iterator<Item = Active>>(
         (width, row): (usize, impl Fn(usize) -> Row),
         (labels, costs): (&[Class], &[f32]),
-        training: Training,
-        effort: &Effort,
+        (training, decay): (Training, f64),
+        (effort, share): (&Effort, f32),
     ) -> Layers {
         let zero = Layers {
             hidden: Layer::zero(width, training.hidden),
@@ -128,8 +128,9 @@ impl Layers {
         let mut optimizers = [&layers.hidden, &layers.output].map(|layer| Adam::new(layer.weights.len()));
 
         let batches = labels.len().div_ceil(BATCH);
-        let steps = training.epochs.map_or((EPOCHS * batches).clamp(STEPS.0, STEPS.1), |it| it * batches);
-        let decay = training.decay.unwrap_or_else(|| usual_decay(labels.len()));
+        let steps = training
+            .epochs
+            .map_or((EPOCHS.max(STEPS.0.div_ceil(batches)) * batches).min(STEPS.1), |it| it * batches);
         let (mut order, mut activity) = (Vec::from_iter(0..labels.len()), Activity::default());
         for step in (0..steps).take_while(|_| effort.goes_on()) {
             if step % batches == 0 {
@@ -154,7 +155,7 @@ impl Layers {
                 }
                 optimizer.step(&mut layer.weights, &mut gradient.weights, RATE * (1.0 - done));
             }
-            effort.advance(1.0 / steps as f32);
+            effort.advance(share / steps as f32);
         }
         for weight in layers.hidden.weights.iter_mut().chain(&mut layers.output.weights) {
             *weight = (*weight * GRAIN).round() / GRAIN;
@@ -175,12 +176,6 @@ impl Layers {
             *level *= (1.0 - *level) * errors.map(|(weight, error)| weight * error).sum::<f64>();
         }
     }
-}
-
-/// More rows need less restraint. A handful is a truth table rather than a sample, and is to be fitted.
-fn usual_decay(rows: usize) -> f64 {
-    let rows = rows as f64;
-    (1.0 / rows).min(rows / 20_000.0)
 }
 
 /// The slope of a weight's cost. It is nearly that of its size, so idle weights end near 0, and rules can be read.

@@ -5,7 +5,8 @@
 pub mod adam;
 pub mod encoding;
 pub mod layers;
-mod source;
+pub mod source;
+mod stored;
 
 use super::effort::Effort;
 use super::options::{count, share};
@@ -22,6 +23,8 @@ pub struct Network {
 }
 
 const MOST_HIDDEN: usize = 256;
+/// With more rows, decay is too slight to be worth a second try.
+const MOST_ROWS_RETRIED: usize = 5_000;
 const MOST_EPOCHS: usize = 1_000_000;
 
 impl Training {
@@ -44,9 +47,42 @@ impl Network {
     pub fn learn(table: &Table, training: Training, effort: &Effort) -> Network {
         let encoding = Encoding::of(table);
         let inputs = encoding.inputs(table);
-        let rows = (encoding.width(), |at| inputs.row(at));
-        let layers = Layers::train(rows, (&table.labels, &table.costs), training, effort);
+        let train = |rows: &[usize], decay: f64, share: f32| {
+            let labels: Vec<Class> = rows.iter().map(|&row| table.labels[row]).collect();
+            let rows = (encoding.width(), |at: usize| inputs.row(rows[at]));
+            Layers::train(rows, (&labels, &table.costs), (training, decay), (effort, share))
+        };
+        let (all, decay) =
+            (Vec::from_iter(0..table.len()), training.decay.unwrap_or(usual_decay(table.len())));
+        let is_settled = training.decay.is_some() || all.len() > MOST_ROWS_RETRIED;
+        let mut layers = train(&all, decay, if is_settled { 1.0 } else { 0.4 });
+
+        // Less decay is better if it errs less on rows that it has not seen than this does on the same, seen.
+        let (held_out, rest): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&row| row % 5 == 2);
+        let mistakes = |layers: &Layers| {
+            let mut activity = Activity::default();
+            let cost = |&row: &usize| {
+                layers.run(inputs.row(row), &mut activity);
+                if activity.class() == table.labels[row] { 0.0 } else { table.cost(row) }
+            };
+            held_out.iter().map(cost).sum::<f32>()
+        };
+        let before = if is_settled { 0.0 } else { mistakes(&layers) };
+        if before > 0.0 && mistakes(&train(&rest, decay / 10.0, 0.3)) < 0.8 * before {
+            layers = train(&all, decay / 10.0, 0.3);
+        }
         Network { encoding, layers, classes: table.classes.clone() }
+    }
+
+    /// For each hidden unit, its sum on each row.
+    pub fn hidden_sums(&self, table: &Table) -> Vec<Vec<f64>> {
+        let (inputs, mut sums) = (self.encoding.inputs(table), Vec::new());
+        let mut units = vec![Vec::new(); self.layers.hidden.targets];
+        for row in 0..table.len() {
+            self.layers.hidden.sums(inputs.row(row), &mut sums);
+            units.iter_mut().zip(&sums).for_each(|(unit, &sum)| unit.push(sum));
+        }
+        units
     }
 
     /// The class of each row.
@@ -60,4 +96,10 @@ impl Network {
         };
         (0..table.len()).map(class).collect()
     }
+}
+
+/// More rows need less restraint. A handful is a truth table rather than a sample, and is to be fitted.
+fn usual_decay(rows: usize) -> f64 {
+    let rows = rows as f64;
+    (1.0 / rows).min(rows / 20_000.0)
 }

@@ -10,15 +10,15 @@ use arcstr::ArcStr;
 use std::collections::BTreeMap;
 
 /// The relations that hold its numbers, by what their names end in.
-const SCALES: &str = "_scale";
-const INPUT_WEIGHTS: &str = "_input_weight";
-const OUTPUT_WEIGHTS: &str = "_output_weight";
+pub const SCALES: &str = "_scale";
+pub const INPUT_WEIGHTS: &str = "_input_weight";
+pub const OUTPUT_WEIGHTS: &str = "_output_weight";
 /// In each layer, the source whose level is always 1.
-const BIAS: &str = "bias";
+pub const BIAS: &str = "bias";
 
 impl Column {
     /// The names of its inputs: `[age]` for a number, and `[colour, red]` for a value.
-    fn input_names(&self) -> impl Iterator<Item = Result<Value, Fault>> {
+    pub(super) fn input_names(&self) -> impl Iterator<Item = Result<Value, Fault>> {
         let name = || Value::Text(self.name.clone());
         let values = self.values.iter().map(move |value| vec![name(), value.clone()]);
         self.scaling.map(|_| vec![name()]).into_iter().chain(values).map(|it| List::new(it).map(Value::List))

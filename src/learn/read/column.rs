@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 
 impl Sheet<'_> {
     /// Numeric if all of its values are numbers, and otherwise nominal.
-    pub(super) fn attribute(&self, at: usize) -> Attribute {
+    pub fn attribute(&self, at: usize) -> Attribute {
         let mut distinct = IndexSet::<Id, foldhash::fast::RandomState>::from_iter([Id::NULL]);
         let mut codes: Vec<Rank> =
             self.column(at).iter().map(|&id| distinct.insert_full(id).0 as Rank).collect();

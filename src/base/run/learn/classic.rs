@@ -260,7 +260,7 @@ impl State {
     }
 
     /// All facts of a relation, in order.
-    fn rows_of(&self, name: &ArcStr, place: &Place, job: &Job) -> Result<Vec<Vec<Value>>> {
+    pub(super) fn rows_of(&self, name: &ArcStr, place: &Place, job: &Job) -> Result<Vec<Vec<Value>>> {
         self.catalog.known(name, place)?;
         let Some(schema) = self.catalog.schema(name).filter(|schema| schema.arity > 0) else {
             return Ok(Vec::new());

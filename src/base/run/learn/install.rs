@@ -7,11 +7,12 @@ use crate::base::state::{Owner, State};
 use crate::engine::Relation;
 use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
-use crate::learn::ModelReport;
 use crate::learn::paths::Weights;
-use crate::program::Clause;
+use crate::learn::{Effort, ModelReport};
 use crate::program::plain::Title;
+use crate::program::{Clause, Schema};
 use crate::syntax::ast::Learn;
+use crate::value::Word;
 use arcstr::ArcStr;
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
@@ -98,9 +99,58 @@ impl Runner<'_> {
         Ok(clauses)
     }
 
+    /// The recipe and the table of a statement whose method needs `for`.
+    pub(super) fn classification(&self, learn: &Learn, place: &Place) -> Result<(Learned, Arc<Schema>)> {
+        let recipe = self.recipe(learn)?;
+        let class = learn.class.as_ref().ok_or_else(|| {
+            Error::new(
+                Code::BadOption,
+                format!("the method `{}` predicts a column of a table", recipe.method),
+            )
+            .at(place.clone(), "")
+            .with_help("name it before `using`, as in `for outcome`")
+        })?;
+        Ok((recipe, self.labelled_table(learn, class)?.0))
+    }
+
+    /// Installs a model whose columns are the key and the class of a table.
+    pub(super) fn install_on(
+        &mut self,
+        table: &Schema,
+        recipe: &mut Learned,
+        definition: Definition,
+        place: &Place,
+        job: &Job,
+    ) -> Result<()> {
+        let columns = table.column_names().take(1).chain([&recipe.class]).cloned().collect();
+        self.install(recipe, Definition { columns, ..definition }, place, job).map(drop)
+    }
+
+    /// Fails if the effort was cut short, unless the user wants what it has `found`, such as "3 rules".
+    pub(super) fn finish_or_keep(
+        &mut self,
+        effort: Effort,
+        model: &str,
+        found: Option<String>,
+    ) -> Result<()> {
+        effort.finish().or_else(|error| {
+            let offer = found.map(|found| format!("{found} of {} so far", Word(model)));
+            let is_kept = error.code() == Code::Cancelled
+                && offer.is_some_and(|it| self.listener.keeps_unfinished(&it));
+            if is_kept { Ok(()) } else { Err(error) }
+        })
+    }
+
     /// A report in words alone.
     pub(super) fn tell(&mut self, model: &str, summary: String, notes: Vec<String>) -> Result<()> {
         self.report(ModelReport { model: model.into(), summary, notes, ..ModelReport::default() })
+    }
+}
+
+impl Learned {
+    /// The first line of its report.
+    pub(super) fn summary(&self, size: String) -> String {
+        format!("learned {} {}: {size}", Word(&self.parts[0]), self.recipe())
     }
 }
 

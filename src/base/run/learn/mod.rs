@@ -9,8 +9,10 @@ mod consult;
 mod fuzzy;
 mod install;
 mod links;
+mod network;
 mod oracle;
 mod patterns;
+mod refine;
 mod relational;
 mod revise;
 mod schema;
@@ -18,12 +20,16 @@ mod table;
 mod talkmine;
 mod test;
 mod test_relation;
+mod theory;
+mod validity;
 
 use super::Runner;
 use crate::base::outcome::Outcome;
 use crate::base::state::State;
 use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
+use crate::learn::decompose::Reader;
+use crate::learn::refine::Refiner;
 use crate::learn::{ModelReport, Sheet};
 use crate::program::{Schema, relation_name};
 use crate::syntax::ast::{Learn, RelationName};
@@ -35,6 +41,10 @@ impl Runner<'_> {
         match (&learn.class, learn.method.as_ref().map(|name| name.text.as_str())) {
             (None, Some("bayes")) => self.learn_completion(learn, place, job),
             (None, Some("grammar")) => self.learn_grammar(learn, place, job),
+            (_, Some("kbann")) => self.refine(learn, Refiner::Kbann, place, job),
+            (_, Some("either")) => self.refine(learn, Refiner::Either, place, job),
+            (_, Some("kt")) => self.learn_from_weights(learn, Reader::Kt, place, job),
+            (_, Some("n_of_m")) => self.learn_from_weights(learn, Reader::NOfM, place, job),
             (None, Some("paths")) => self.learn_links(learn, place, job),
             (None, Some("third_normal_form")) => self.learn_design(learn, place, job),
             (None, Some("near_misses")) => self.learn_from_near_misses(learn, place, job),

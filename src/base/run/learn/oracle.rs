@@ -9,8 +9,10 @@ use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
 use crate::learn::{Coverage, Fidelity, ModelReport, RuleScore, Sheet, word};
 use crate::program::Schema;
+use crate::syntax::ast::Learn;
 use crate::value::{Id, Word};
 use arcstr::{ArcStr, literal};
+use std::sync::Arc;
 
 /// Relations of a copy of the state that is thrown away.
 const CALLS: ArcStr = literal!("the calls of the function");
@@ -142,6 +144,19 @@ impl State {
 }
 
 impl Runner<'_> {
+    /// The recipe and the table of a statement that extracts rules. Its table needs no classes, and then the
+    /// statement needs no `for`.
+    pub(super) fn extraction(&self, learn: &Learn) -> Result<(Learned, Arc<Schema>)> {
+        let (mut recipe, state) = (self.recipe(learn)?, &self.work.state);
+        if let Some(class) = &learn.class {
+            return Ok((recipe, self.labelled_table(learn, class)?.0));
+        }
+        let (table, place) = self.named(&learn.examples)?;
+        let class = recipe.original().and_then(|model| state.class_column(&model, &place).ok());
+        recipe.class = class.unwrap_or(literal!("class"));
+        Ok((recipe, state.table(&table, &place)?))
+    }
+
     /// Runs the rules that were just installed by `recipe`, and records their coverage. The report has their
     /// accuracy, if the sheet has classes, and their fidelity, if there is an oracle.
     pub(super) fn assess(

@@ -8,6 +8,7 @@ use crate::base::run::Runner;
 use crate::base::state::{Item, State};
 use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
+use crate::learn::refine::Refiner;
 use crate::learn::{
     self, Class, Coverage, Effort, Method, ModelReport, Options, Printer, Reading, Rows, Rule, Sheet,
     Standing, Stars, Table,
@@ -45,6 +46,16 @@ impl Runner<'_> {
         let column = class.and_then(|class| family.table.position(&class, place.clone()));
         if self.faults.is_some() {
             return column.map(drop).or_else(|error| if simplifies { Ok(()) } else { Err(error) });
+        }
+        if let Some(refiner) =
+            learned.as_ref().and_then(|it| Refiner::named(&it.method)).filter(|_| !simplifies)
+        {
+            return self.refine_by(
+                state.relearnable(&model, learned, simplifies, &place)?,
+                refiner,
+                &place,
+                job,
+            );
         }
         let sheet = state.sheet(&family.table, &place, job)?;
         let conceded: HashSet<u32> = learned.iter().flat_map(|learned| &learned.conceded).copied().collect();

@@ -2,11 +2,11 @@
 
 use super::table::compared;
 use crate::base::models::parse;
-use crate::base::outcome::count;
 use crate::base::run::Runner;
 use crate::base::state::State;
 use crate::error::{Code, Error, Place, Result};
 use crate::job::Job;
+use crate::learn::refine::Refiner;
 use crate::learn::{self, CELLS, Coverage, ModelReport, Rows, RuleScore, Sheet, VOTES};
 use crate::program::Clause;
 use crate::syntax::ast::{ExprKind, RelationName, Setting, StatementKind};
@@ -36,15 +36,29 @@ impl Runner<'_> {
         job: &Job,
     ) -> Result<()> {
         self.compile()?;
-        let ((model, at_model), mut folds) = (self.named(model)?, None);
+        let ((model, at_model), given) = (self.named(model)?, self.settings(options)?);
+        let (mut folds, mut network, mut regions) = (None, None, learn::validity::REGIONS);
         let mut scores_information = self.work.state.is_bayesian(&model);
-        learn::read_options("`test`", &["folds", "information"], &self.settings(options)?, |name, value| {
-            if name == "information" {
-                return learn::flag(value).map(|flag| scores_information = flag);
+        let is_proof = given.iter().any(|(name, ..)| *name == "network");
+        let names: &[&str] =
+            if is_proof { &["network", "regions"] } else { &["folds", "information", "network"] };
+        learn::read_options("`test`", names, &given, |name, value| {
+            match name {
+                "network" => network = Some(learn::word(value).ok_or("the name of a network")?),
+                "information" => scores_information = learn::flag(value)?,
+                "regions" => regions = learn::count(value)?,
+                _ => {
+                    folds = Some(
+                        learn::count(value).ok().filter(|&folds| folds > 1).ok_or("a whole number from 2")?,
+                    )
+                }
             }
-            folds = Some(learn::count(value).ok().filter(|&folds| folds > 1).ok_or("a whole number from 2")?);
             Ok(())
         })?;
+        if let Some(network) = network {
+            let table = table.map(|table| self.named(table)).transpose()?;
+            return self.test_claims((model, at_model), table, (network, regions), job);
+        }
         if self.tests_relation(&model, table.is_some(), &at_model) {
             return self.test_relation((model, at_model), table, folds, job);
         }
@@ -126,18 +140,17 @@ impl State {
         job: &Job,
     ) -> Result<ModelReport> {
         let learned = self.learned(model).ok_or_else(|| not_learned(model, place))?;
-        let (options, name) = (learned.options()?, Word(&sheet.schema.name));
-        let table = self.read(sheet, &learned.class, &options, place, job)?.table;
-        if folds > table.len() {
-            let message = format!(
-                "`{name}` has only {} with a class, which is too few for {folds} folds",
-                count(table.len(), "row")
-            );
-            return Err(Error::new(Code::BadOption, message).with_help("ask for no more folds than rows"));
-        }
-        let (verdicts, information) = learn::cross_validate(&table, folds, &options, job)?;
+        let report = if let Some(refiner) = Refiner::named(&learned.method) {
+            self.cross_refine(&learned, refiner, sheet, folds, place, job)?
+        } else {
+            let options = learned.options()?;
+            let table = self.read(sheet, &learned.class, &options, place, job)?.table;
+            let (verdicts, information) = learn::cross_validate(&table, folds, &options, job)?;
+            ModelReport { information: Some(information), ..compared(model, &table, &verdicts) }
+        };
+        let name = Word(&sheet.schema.name);
         let summary = format!("cross-validated the method of {} on {name}, in {folds} folds", Word(model));
-        Ok(ModelReport { summary, information: Some(information), ..compared(model, &table, &verdicts) })
+        Ok(ModelReport { summary, ..report })
     }
 
     /// The relation whose rules test the columns: the model, its votes, or its cut.
