@@ -34,7 +34,7 @@ impl Runner<'_> {
         let (bounds, layout) = self.alignment_options(&align.options)?;
         let (source, at_source) = self.named(&align.patterns)?;
         self.work.state.catalog.known(&source, &at_source)?;
-        let given = self.given(&align.new)?;
+        let given = self.given_to_align(&align.new)?;
         let recipe = align.result.as_ref().map(|result| self.alignment_recipe(align, result)).transpose()?;
         if self.faults.is_some() {
             return recipe.map_or(Ok(()), |recipe| self.store_alignments(recipe, &[], place, job));
@@ -105,7 +105,7 @@ impl Runner<'_> {
         Ok((bounds, layout))
     }
 
-    fn given(&self, new: &Expr) -> Result<Given> {
+    fn given_to_align(&self, new: &Expr) -> Result<Given> {
         let place = self.place_of(new);
         match (self.constant(new)?, &new.kind) {
             (Value::Text(name), ExprKind::Value(_)) => match self.work.state.catalog.known(&name, &place) {
