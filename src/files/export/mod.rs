@@ -1,6 +1,7 @@
-//! Writes rows as CSV, TSV and JSON.
+//! Writes rows as CSV, TSV, `.facts` and JSON.
 
 mod delimited;
+mod facts;
 mod json;
 mod staged;
 
@@ -15,6 +16,7 @@ use crate::job::Job;
 use crate::value::{Dictionary, Id};
 use arcstr::ArcStr;
 use delimited::{Delimited, Looks};
+use facts::Facts;
 use flate2::{Compression, write::GzEncoder};
 use json::{Json, Layout};
 use parking_lot::Mutex;
@@ -113,6 +115,7 @@ impl Export<'_> {
         read(&mut |page| {
             let rows = Rows { names, arity, ids: page.ids, dictionary: page.dictionary };
             let encoder: &dyn Encoder = match format {
+                Format::Facts => &Facts(rows),
                 Format::Json => &Json::new(rows, Layout::Array).within(page),
                 Format::JsonLines => &Json::new(rows, Layout::Lines).within(page),
                 _ => {
@@ -154,13 +157,16 @@ impl Export<'_> {
                 .with_help(help))
         };
         match Format::of(self.path, self.options.format) {
-            Ok(Format::Csv | Format::Tsv) if arity == 0 => {
+            Ok(Format::Csv | Format::Tsv | Format::Facts) if arity == 0 => {
                 refuse("a relation without columns has no cells", "export it to a .json file")
             }
-            Ok(format @ (Format::Csv | Format::Tsv | Format::Json | Format::JsonLines)) => Ok(format),
+            Ok(format @ (Format::Csv | Format::Tsv | Format::Facts | Format::Json | Format::JsonLines)) => {
+                Ok(format)
+            }
             _ => refuse(
                 "its format is not one that can be exported",
-                "use .csv, .tsv, .json or .jsonl, each also with .gz, or name one, as in `with format: csv`",
+                "use .csv, .tsv, .facts, .json or .jsonl, each also with .gz, or name one, \
+                 as in `with format: csv`",
             ),
         }
     }

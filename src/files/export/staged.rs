@@ -63,6 +63,7 @@ fn create_beside(destination: &Path) -> io::Result<NamedTempFile> {
 pub(super) fn failure(name: &str, error: &io::Error) -> Error {
     let (cause, help) = match error.kind() {
         io::ErrorKind::NotFound => ("its folder does not exist".to_owned(), "create the folder first"),
+        io::ErrorKind::InvalidData => (error.to_string(), "nothing was written; export it to .tsv or .json"),
         _ => (error.to_string(), "nothing was written; check the path, its permissions and the free space"),
     };
     Error::new(Code::Io, format!("cannot write {name}: {cause}")).with_help(help)

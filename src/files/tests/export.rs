@@ -75,3 +75,17 @@ fn many_numbers_keep_their_digits_and_their_order() {
     folder.export("a.tsv", 1, &numbers().map(Value::from).collect::<Vec<_>>()).unwrap();
     assert!(folder.content("a.tsv").lines().eq(numbers().map(|n: i64| n.to_string())));
 }
+
+#[test]
+fn facts_are_written_as_they_are_or_not_at_all() {
+    let folder = Folder::new().declared("id, note");
+    folder.export("a.facts", 2, &["7".into(), "\"a\" ".into(), (-1).into(), list([1.into()])]).unwrap();
+    for value in [Value::Null, "a\tb".into(), "a\nb".into()] {
+        assert_refused(
+            folder.export("a.facts", 2, &[1.into(), value]),
+            Code::Io,
+            &["no way to spell", ".tsv"],
+        );
+    }
+    assert_eq!(folder.content("a.facts"), "7\t\"a\" \n-1\t[1]\n");
+}
