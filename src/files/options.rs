@@ -18,14 +18,16 @@ pub struct Options {
     pub(super) format: Option<Format>,
     pub(super) header: Option<bool>,
     pub(super) key: Option<ArcStr>,
+    pub(super) lower_case: Vec<String>,
     pub(super) missing: Vec<String>,
     pub(super) quotes: Option<bool>,
     pub(super) sheet: Option<String>,
     pub(super) skip: Option<usize>,
+    pub(super) skip_last: usize,
 }
 
 const ANY_IMPORT: &[&str] = &["append", "encoding", "format"];
-const ROW_IMPORT: &[&str] = &["decimal", "delimiter", "missing", "quotes", "sheet", "skip"];
+const ROW_IMPORT: &[&str] = &["decimal", "delimiter", "missing", "quotes", "sheet", "skip", "skip_last"];
 const EXPORT: &[&str] = &["delimiter", "format", "header", "missing"];
 
 impl Options {
@@ -36,14 +38,16 @@ impl Options {
     ) -> Result<Options> {
         match shape {
             Shape::Facts => Options::new("import facts", &[ANY_IMPORT, ROW_IMPORT, &["header"]], given),
-            Shape::Table => Options::new("import table", &[ANY_IMPORT, ROW_IMPORT, &["key"]], given),
+            Shape::Table => {
+                Options::new("import table", &[ANY_IMPORT, ROW_IMPORT, &["key", "lower_case"]], given)
+            }
             Shape::Json => Options::new("import json", &[ANY_IMPORT], given),
         }
     }
 
     /// The names that some import takes.
     pub fn import_names() -> Vec<&'static str> {
-        [ANY_IMPORT, ROW_IMPORT, &["header", "key"]].concat()
+        [ANY_IMPORT, ROW_IMPORT, &["header", "key", "lower_case"]].concat()
     }
 
     /// The names that an export takes.
@@ -118,11 +122,11 @@ impl Options {
             "key" => self.key = Some(spelling(value).ok_or("a column's name")?.into()),
             "sheet" => self.sheet = Some(spelling(value).ok_or("a sheet's name")?),
             "skip" => self.skip = Some(text.parse().map_err(|_| "a number of lines")?),
+            "skip_last" => self.skip_last = text.parse().map_err(|_| "a number of lines")?,
+            "lower_case" => self.lower_case = spellings(value).ok_or("a column's name, or a list of them")?,
             _ => {
-                let marks = if let Value::List(marks) = value { marks } else { std::slice::from_ref(value) };
-                let marks = marks.iter().map(spelling).collect::<Option<_>>();
-                self.missing =
-                    marks.ok_or(r#"the text that stands for null, such as "?", or a list of them"#)?;
+                let wanted = r#"the text that stands for null, such as "?", or a list of them"#;
+                self.missing = spellings(value).ok_or(wanted)?;
             }
         }
         Ok(())
@@ -138,6 +142,12 @@ fn spelling(value: &Value) -> Option<String> {
     }
 }
 
+/// The same for a list, in place of which its only item may stand.
+fn spellings(value: &Value) -> Option<Vec<String>> {
+    let items = if let Value::List(items) = value { items } else { std::slice::from_ref(value) };
+    items.iter().map(spelling).collect()
+}
+
 /// Our name for what other tools call `name`.
 fn usual_name(name: &str) -> &str {
     match name {
@@ -145,6 +155,7 @@ fn usual_name(name: &str) -> &str {
         "na" | "null" | "nulls" | "na_values" => "missing",
         "charset" => "encoding",
         "skiprows" | "skip_rows" => "skip",
+        "skipfooter" | "skip_footer" | "footer" => "skip_last",
         _ => name,
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::error::{Code, Error, Result};
 use crate::files::format::is_gzipped;
+use crate::files::spelling::SEPARATORS;
 use crate::job::Job;
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use std::borrow::Cow;
@@ -117,6 +118,32 @@ impl Bytes {
         Ok(Bytes::in_memory(&self.name, text))
     }
 
+    /// Rows of empty cells do not count.
+    pub fn without_last_lines(mut self, count: usize, job: &Job) -> Result<Bytes> {
+        for _ in 0..count {
+            self.cut_while(|byte| byte.is_ascii_whitespace() || SEPARATORS.contains(byte), job)?;
+            self.cut_while(|byte| !matches!(byte, b'\n' | b'\r'), job)?;
+            if self.len == 0 {
+                break;
+            }
+        }
+        Ok(self)
+    }
+
+    fn cut_while(&mut self, goes: impl Fn(&u8) -> bool, job: &Job) -> Result<()> {
+        const BLOCK: usize = 256;
+        let mut buffer = Vec::new();
+        loop {
+            job.check()?;
+            let end = self.read(self.len.saturating_sub(BLOCK), BLOCK, &mut buffer)?;
+            let cut = end.iter().rev().take_while(|byte| goes(byte)).count();
+            self.len -= cut;
+            if cut < BLOCK {
+                return Ok(());
+            }
+        }
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -142,7 +169,7 @@ impl Bytes {
 
     pub fn whole(&self, job: &Job) -> Result<Cow<'_, [u8]>> {
         if let Content::Memory(bytes) = &self.content {
-            return Ok(Cow::Borrowed(&bytes[self.skipped..]));
+            return Ok(Cow::Borrowed(&bytes[self.skipped..][..self.len]));
         }
         job.reserve(self.len)?;
         let mut buffer = Vec::new();

@@ -164,14 +164,18 @@ impl Load<'_> {
             let ids = pass(&mut cells)?;
             if !std::mem::take(&mut cells.is_stale) {
                 self.schema.guesses = cells.guesses;
-                self.review_guesses(false)?;
+                self.review_guesses(std::slice::from_ref(&ids), false)?;
                 return Ok(ids);
             }
         }
     }
 
     /// Refuses numbers that could be read in two ways, and remarks on each column whose kind may be a surprise.
-    pub(super) fn review_guesses(&mut self, expects_decimal_commas: bool) -> Result<(), Flaw> {
+    pub(super) fn review_guesses(
+        &mut self,
+        chunks: &[Vec<Id>],
+        expects_decimal_commas: bool,
+    ) -> Result<(), Flaw> {
         let guesses = &self.schema.guesses;
         let shows_decimal_commas =
             guesses.iter().any(|guess| matches!(guess.reading, Reading::Number(_, Notation::LocalComma)));
@@ -212,6 +216,10 @@ impl Load<'_> {
             let mut remark = format!("a cell that is no number makes all of {} text", column.title());
             if !others.is_empty() {
                 remark += &format!(", as in {}", counted(others.len(), "other column"));
+            }
+            let columns: Vec<usize> = spoilt.iter().map(|(_, column)| column.position).collect();
+            if let Some(option) = self.option_for_strays(chunks, &columns) {
+                remark += &format!("; to take such cells for null, import it `{option}`");
             }
             self.remarks.push((Some(*at), remark));
         }

@@ -13,6 +13,7 @@ mod records;
 mod schema;
 mod toml;
 mod tree;
+mod words;
 mod xlsx;
 mod yaml;
 
@@ -138,6 +139,10 @@ impl Import<'_> {
             imported.chunks.extend(part.chunks.into_iter().filter(|chunk| !chunk.is_empty()));
             imported.notices.extend(part.notices);
         }
+        if self.shape == Shape::Table {
+            load.lower_case(&mut imported.chunks)?;
+            imported.notices.extend(load.remark_on_case(&imported.chunks)?);
+        }
         if self.shape == Shape::Table && load.schema.has_own_keys() {
             imported.notices.extend(self.repeated_key(&imported.chunks, width, dictionary));
         }
@@ -189,6 +194,7 @@ impl Load<'_> {
             (_, Format::Xlsx) => xlsx::sheet_as_text(&bytes, self)?,
             _ => bytes.decoded(options.encoding, self.job)?,
         };
+        bytes = bytes.without_last_lines(options.skip_last, self.job)?;
         let chunks = self.read_rows(&bytes, format).map_err(|flaw| flaw.locate(&bytes))?;
         let notice = |(at, remark): (Option<usize>, String)| match at {
             Some(at) => Ok(format!("{}: {remark}", bytes.line_at(at)?.title)),

@@ -4,7 +4,7 @@ use super::cells::Guess;
 use super::flaw::{Flaw, counted};
 use super::reading::Reading;
 use super::{Import, KnownColumn, Shape};
-use crate::error::{Code, closest};
+use crate::error::{Code, Error, closest};
 use crate::files::spelling::snake_case;
 use crate::value::{BaseType, ColumnType, Kind, Word};
 use arcstr::ArcStr;
@@ -15,7 +15,7 @@ const ROW: &str = "row";
 const OWN_ROW: &str = "row_2";
 
 pub(super) struct Column {
-    position: usize,
+    pub position: usize,
     name: Option<ArcStr>,
     pub declared: Option<ColumnType>,
     /// The kind that its cells must have.
@@ -102,6 +102,15 @@ impl<'a> Schema<'a> {
     fn known_names(&self) -> Option<Vec<ArcStr>> {
         self.columns.first()?;
         self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    /// The column that an option names.
+    pub fn position_of(&self, name: &str) -> Result<usize, Error> {
+        let names = self.known_names().unwrap_or_default();
+        names.iter().position(|known| snake_case(known) == snake_case(name)).ok_or_else(|| {
+            let cause = format!("`{}` has no column `{}`", self.import.target.name, Word(name));
+            Error::new(Code::UnknownColumn, cause).with_help(choices(name, &names))
+        })
     }
 
     /// Whether some file brought a first column that is meant as a key.

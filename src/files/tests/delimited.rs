@@ -134,7 +134,11 @@ fn the_last_cell_of_a_large_file_can_change_a_kind() {
     let read = file("a.tsv", text).facts("a.tsv").unwrap();
     let row = |n: i64| vec![n.into(), n.to_string().as_str().into()];
     assert_eq!(read.rows, (0..40_000).map(row).chain([vec![1.into(), "x".into()]]).collect::<Vec<_>>());
-    assert_eq!(read.notices, ["a.tsv, line 40001: a cell that is no number makes all of column 2 text"]);
+    let cause = "a.tsv, line 40001: a cell that is no number makes all of column 2 text";
+    assert_eq!(
+        read.notices,
+        [format!("{cause}; to take such cells for null, import it `with missing: [x]`")]
+    );
 }
 
 #[test]

@@ -173,3 +173,30 @@ fn a_row_of_totals_is_kept_and_remarked_on() {
     assert_eq!(read.text(), r#"1, ann, 2 | 2, bob, 3 | 3, "Total", 5"#);
     assert!(read.notices[0].contains("line 4: this row is a fact; if it holds the totals"), "{read:?}");
 }
+
+#[test]
+fn the_last_lines_can_be_left_out() {
+    let text = format!("id,paid\r\n1,2\r\n2,\r\n,\r\nTotal,2\r\n{}\r\n,\r\n\r\n", "note ".repeat(200));
+    let read = |lines: i64| file("a.csv", &text).with("skip_last", lines).table("a.csv");
+    assert_eq!(read(2).unwrap().text(), "1, 1, 2 | 2, 2, null");
+    assert_eq!(read(3).unwrap().text(), "1, 1, 2");
+    assert_refused(read(i64::MAX), Code::BadData, &["empty"]);
+}
+
+#[test]
+fn all_the_words_among_numbers_are_named_at_once() {
+    let text = "a,b,c\n1,1,1\n2,2,2\n3,3,3\n-,none,4\nunknown,n/a,4b\n5,5,5\n6,x,6\n";
+    let read = file("a.csv", text).with("missing", "x").table("a.csv").unwrap();
+    assert!(read.notices[0].ends_with(r#"`with missing: [x, "-", unknown, none]`"#), "{read:?}");
+}
+
+#[test]
+fn spellings_that_differ_in_case_are_remarked_on_and_can_be_joined() {
+    let folder = || file("a.csv", "Paid Up,code,town\nYes,A,Åre\nYES,a,åre\n,b,Oslo\n");
+    let notice = r#"a.csv: "Yes" and "YES" are different values; `with lower_case: [paid_up, town]`"#;
+    assert!(folder().table("a.csv").unwrap().notices[0].starts_with(notice));
+    let read = folder().with("lower_case", list(["Paid Up".into(), "town".into()])).table("a.csv").unwrap();
+    assert_eq!(read.text(), r#"1, yes, "A", åre | 2, yes, a, åre | 3, null, b, oslo"#);
+    assert!(read.notices.is_empty());
+    assert_refused(folder().with("lower_case", "twon").table("a.csv"), Code::UnknownColumn, &["`town`"]);
+}

@@ -43,9 +43,11 @@ pub(super) fn read(bytes: &Bytes, format: Format, load: &mut Load) -> Result<Chu
     };
     let Some(layout) = layout else { return Ok(Vec::new()) };
     let chunks = blocks::read(bytes, &layout, load)?;
-    load.review_guesses(layout.dialect.delimiter == b';')?;
+    load.review_guesses(&chunks, layout.dialect.delimiter == b';')?;
     if let Some(at) = total_at_end(bytes, &layout)?.filter(|_| layout.has_header) {
-        load.remarks.push((Some(at), "this row is a fact; if it holds the totals, remove it".into()));
+        let lines = load.import.options.skip_last + 1;
+        let remark = format!("this row is a fact; if it holds the totals, add `with skip_last: {lines}`");
+        load.remarks.push((Some(at), remark));
     }
     Ok(chunks)
 }
