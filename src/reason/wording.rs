@@ -2,9 +2,11 @@
 
 use super::Explainer;
 use crate::engine::proof::{Binding, Fact};
-use crate::program::plain::{Aggregate, Atom, Collection, Expr, Origin, Part, Pattern, Rule, Term};
+use crate::program::plain::{Aggregate, Atom, Collection, Expr, Origin, Part, Pattern, Rule, Term, Var};
 use crate::value::{Aggregator, Brief, Comparison, Function, Value, Word};
 use arcstr::ArcStr;
+use indexmap::IndexSet;
+use std::cell::OnceCell;
 
 /// What a step by a rule is called.
 pub(super) fn step_name(origin: &Origin) -> &'static str {
@@ -20,11 +22,13 @@ pub(super) struct Wording<'a> {
     explainer: Explainer<'a>,
     rule: &'a Rule,
     binding: &'a Binding,
+    /// The cells that selectors test. They have no names of their own.
+    selected: OnceCell<IndexSet<Var>>,
 }
 
 impl<'a> Explainer<'a> {
     pub(super) fn wording(self, rule: &'a Rule, binding: &'a Binding) -> Wording<'a> {
-        Wording { explainer: self, rule, binding }
+        Wording { explainer: self, rule, binding, selected: OnceCell::new() }
     }
 
     pub fn fact_text(self, fact: &Fact) -> String {
@@ -105,7 +109,7 @@ impl Wording<'_> {
         let ids = || terms.iter().map(|term| self.binding.get(term, dictionary));
         let Some(helper) = self.explainer.definition(predicate).filter(|_| predicate.is_helper()) else {
             let text = |(term, id): (&Term, Option<_>)| {
-                id.map_or_else(|| self.name(term).into(), |id| dictionary.value(id).to_string())
+                id.map_or_else(|| self.variable(term), |id| dictionary.value(id).to_string())
             };
             return predicate.atom_text(&terms.iter().zip(ids()).map(text).collect::<Vec<_>>());
         };
@@ -166,7 +170,34 @@ impl Wording<'_> {
     pub fn term(&self, term: &Term) -> String {
         let dictionary = self.explainer.dictionary();
         let id = self.binding.get(term, dictionary);
-        id.map_or_else(|| self.name(term).into(), |id| Brief(&dictionary.value(id)).to_string())
+        id.map_or_else(|| self.variable(term), |id| Brief(&dictionary.value(id)).to_string())
+    }
+
+    /// A selector's cell is numbered, as `p(_), _ < 7` would not say what is less than 7.
+    fn variable(&self, term: &Term) -> String {
+        let selected = self.selected.get_or_init(|| {
+            let mut cells = IndexSet::new();
+            self.note_selected(&self.rule.body, &mut cells);
+            cells
+        });
+        let number = term.var().and_then(|var| selected.get_index_of(&var));
+        number.map_or_else(|| self.name(term).into(), |number| format!("_{}", number + 1))
+    }
+
+    fn note_selected(&self, parts: &[Part], cells: &mut IndexSet<Var>) {
+        for part in parts {
+            match part {
+                Part::Compare(Comparison::Equal, ..) => {}
+                Part::Compare(_, Expr::Term(cell), _) | Part::Member(cell, _) if self.name(cell) == "_" => {
+                    cells.extend(cell.var());
+                }
+                Part::Not { body, .. } => self.note_selected(body, cells),
+                Part::Aggregate(aggregate) => {
+                    aggregate.branches.iter().for_each(|branch| self.note_selected(branch, cells));
+                }
+                _ => {}
+            }
+        }
     }
 
     fn name(&self, term: &Term) -> &str {
