@@ -30,11 +30,13 @@ impl<'a> Written<'a> {
     /// `role` says where the atom stands: "a fact".
     pub fn expect(expr: &'a Expr, role: &str, source: &Arc<Source>) -> Result<Written<'a>> {
         Written::of(expr).ok_or_else(|| {
-            {
-                Error::new(Code::Misplaced, format!("{role} must be one atom, such as `edge(a, b)`"))
-                    .at(Place::new(source, expr.span), "not an atom")
-                    .with_help("a relation's name starts with a lower-case letter, and a question with `?-`")
-            }
+            let help = match expr.kind {
+                ExprKind::And(_) => "write a statement for each atom",
+                _ => "a relation's name starts with a lower-case letter, and a question with `?-`",
+            };
+            Error::new(Code::Misplaced, format!("{role} must be one atom, such as `edge(a, b)`"))
+                .at(Place::new(source, expr.span), "not an atom")
+                .with_help(help)
         })
     }
 

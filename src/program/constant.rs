@@ -88,6 +88,11 @@ fn not_a_value(expr: &Expr, source: &Arc<Source>) -> Error {
         ExprKind::Open => {
             ("`*`", "write `_` for any value; `*` leaves one side of `within` or `informs` open")
         }
+        ExprKind::And(parts)
+            if parts.iter().all(|part| matches!(part.kind, ExprKind::Value(_) | ExprKind::Variable(_))) =>
+        {
+            ("a tuple", "write a set, as in `X in {a, b}`, or a list, `[a, b]`")
+        }
         _ => ("a condition", "make it a part of the body; to name a column, write `column: value`"),
     };
     Error::new(Code::Misplaced, format!("{what} cannot stand for a value here"))

@@ -102,6 +102,7 @@ impl Names {
                     "`{word}` is a relation, and atoms do not nest: join them with `,` and a shared variable"
                 )
             }
+            _ if let Some(way) = way_without(name) => way.into(),
             Some(meant) => format!("did you mean `{meant}`?"),
             None => format!("for a value with parts, write a list: `[{word}, …]`"),
         };
@@ -114,18 +115,35 @@ impl Names {
         let name = positive(name);
         let word = Word(name);
         let tests = self.all_functions().map(Function::name).filter(|name| self.is_test(name));
-        let help =
-            match closest(name, self.schemas.keys().map(ArcStr::as_str)).or_else(|| closest(name, tests)) {
-                Some(meant) => format!("did you mean `{}`?", Word(meant)),
-                None if self.function(name).is_some() => {
-                    format!("the function `{word}` gives a value: write `X = {word}(…)`")
-                }
-                None => format!(
-                    "state, import or define it; if it may be empty, declare it: `relation {word}(…).`"
-                ),
-            };
+        let test = || {
+            Function::known_elsewhere_as(name)
+                .filter(|name| self.is_test(name))
+                .or_else(|| closest(name, tests))
+        };
+        let help = match closest(name, self.schemas.keys().map(ArcStr::as_str)).or_else(test) {
+            Some(meant) => format!("did you mean `{}`?", Word(meant)),
+            None if self.function(name).is_some() => {
+                format!("the function `{word}` gives a value: write `X = {word}(…)`")
+            }
+            None => {
+                format!("state, import or define it; if it may be empty, declare it: `relation {word}(…).`")
+            }
+        };
         Error::new(Code::UnknownRelation, format!("unknown relation `{word}`"))
             .at(place, "never declared, stated, imported or defined")
             .with_help(help)
     }
+}
+
+/// What to write for a function of other languages that has no counterpart.
+fn way_without(function: &str) -> Option<&'static str> {
+    Some(match function {
+        "now" | "today" | "current_date" => {
+            "no function reads the clock: pass the date as a parameter, `$today`"
+        }
+        "range" => "write `X in 1..9`, which includes both ends",
+        "if" | "iif" | "case" => "write a rule for each case, and start the later ones with `else`",
+        "cast" => "write `to_string(X)`, `to_number(X)`, `to_int(X)` or `to_bool(X)`",
+        _ => return None,
+    })
 }

@@ -4,7 +4,7 @@ use super::{Branches, Draft, Lowering, size, union, vars_of};
 use crate::error::{Code, Error, Result, Span, closest};
 use crate::program::plain::{Aggregate, Part, Term, Var, VarSet};
 use crate::syntax::ast::{self, Argument, ExprKind, Name};
-use crate::value::{Aggregator, Word};
+use crate::value::{Aggregator, Function, Word};
 
 /// What an aggregate ranges over.
 #[derive(Clone)]
@@ -114,7 +114,10 @@ impl Lowering<'_> {
 
     fn unknown_aggregate(&self, name: &Name) -> Error {
         let all = Aggregator::ALL.map(Aggregator::name);
-        let help = match closest(&name.text, all) {
+        let help = match Function::known_elsewhere_as(&name.text)
+            .filter(|meant| all.contains(meant))
+            .or_else(|| closest(&name.text, all))
+        {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => format!("the aggregates are {}", all.join(", ")),
         };

@@ -45,7 +45,9 @@ impl Lowering<'_> {
         if let Some(template) = &variable.needed_by {
             return template.explain(error);
         }
-        error.with_help(if name == "_" {
+        error.with_help(if name == "_" && uses().next().is_none() {
+            "write a variable, and bind it in the body; to leave it to callers, only test it, as in `X != null`".into()
+        } else if name == "_" {
             "`_` matches anything in an atom of the body, but is no value to compute with or to state".into()
         } else if uses().any(|part| matches!(part, Part::Aggregate(_))) {
             format!("it also stands outside the aggregate, so it is a group: bind `{name}` outside the braces")

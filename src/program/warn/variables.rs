@@ -19,6 +19,7 @@ pub(super) fn singletons<'a>(exprs: impl IntoIterator<Item = &'a Expr>, source: 
     let warning = |(&name, &(span, _)): (&&str, &(Span, usize))| {
         let is_like = |other: &&str| name.len() > 2 || other.eq_ignore_ascii_case(name);
         let help = match closest(name, uses.keys().copied().filter(is_like)) {
+            _ if is_constant_elsewhere(name) => format!("for the value, write `{}`", name.to_lowercase()),
             Some(meant) => format!("did you mean `{meant}`? If not, write `_` or `_{name}`"),
             None => format!("if any value will do, write `_` or `_{name}`"),
         };
@@ -35,13 +36,18 @@ pub(super) fn hidden_singletons(body: &Expr, source: &Arc<Source>) -> Vec<Error>
     let mut shown = Vec::new();
     let mut pending = vec![body];
     while let Some(expr) = pending.pop() {
-        match expr.kind {
-            ExprKind::Variable(_) => shown.push(expr),
+        match &expr.kind {
+            ExprKind::Variable(name) if !is_constant_elsewhere(name) => shown.push(expr),
             ExprKind::Not(_) | ExprKind::Aggregate { .. } => {}
             _ => pending.extend(expr.children()),
         }
     }
     singletons([body].into_iter().chain(shown), source)
+}
+
+/// As SQL spells them. Here they are variables, so `X = NULL` holds of every `X`.
+fn is_constant_elsewhere(name: &str) -> bool {
+    matches!(name, "NULL" | "TRUE" | "FALSE")
 }
 
 fn count<'a>(expr: &'a Expr, uses: &mut Uses<'a>) {

@@ -18,7 +18,8 @@ const SYMBOLS: &[(&[&str], &str)] = &[
     (&["->", "→", "⇒"], "write `conclusion :- condition.` for a rule, or `=>` in a law"),
     (&["\\+", "!", "¬"], "write `not` for \"is not known\", as in `not blocked(U)`"),
     (&["&&", "&", "∧"], "join conditions with `,` or `and`"),
-    (&["||", ";", "|", "∨"], "write `or` between alternatives, and `.` at the end of a statement"),
+    (&["||"], "write `or` between alternatives, or `concat(A, B)` to join text"),
+    (&[";", "|", "∨"], "write `or` between alternatives, and `.` at the end of a statement"),
     (&["^"], "write `pow(X, 2)` for a power"),
     (&["#include"], "write `include \"rules.kb\".`"),
     (&["#", "--"], COMMENT),
@@ -37,6 +38,10 @@ const WORDS: &[(&[&str], &str)] = &[
     (&["then", "implies"], "write `conclusion :- condition.` for a rule, or `=>` in a law"),
     (&["and", "or", "not", "in"], "write it in lower case"),
     (&["between"], "write `X >= 1, X <= 9`, or the selector `1..9` as an argument"),
+    (&["like", "ilike"], r#"write `starts_with(X, "a")`, `contains(X, "a")` or `matches(X, "^a.*z$")`"#),
+    (&["band", "bor", "bxor"], "write `bit_and(X, Y)`, `bit_or(X, Y)` or `bit_xor(X, Y)`"),
+    (&["bshl", "bshr", "bshru"], "write `X * pow(2, N)` or `X div pow(2, N)`"),
+    (&["having"], "name the aggregate and test it: `?- dept(D), N = count { staff(_, D) }, N > 5.`"),
     (&["group"], "an aggregate groups by the variables outside it: `?- dept(D), N = count { staff(_, D) }.`"),
 ];
 
@@ -66,9 +71,10 @@ impl Attempt<'_> {
                     "write `relation edge(from: int, to: int).`, or nothing: a relation needs no declaration"
                 }
                 "input" => r#"write `import facts edge from "edge.facts".`"#,
-                "output" => r#"write `?- path(X, Y).` to see a relation, or `export path to "path.csv".`"#,
+                "output" => r#"write `?- path(X, Y).` to see a relation, or `export path to "path.facts".`"#,
                 "printsize" => "write `?- N = count { path(_, _) }.`",
-                "type" | "comp" | "init" | "functor" | "pragma" | "plan" => "leave it out",
+                "comp" | "init" => "write the component's rules once, with a column for the instance",
+                "type" | "functor" | "pragma" | "plan" => "leave it out",
                 _ => return None,
             };
             let start = self.span(0).start as usize;
@@ -104,9 +110,13 @@ impl Attempt<'_> {
         if self.token(at) == Some(Token::Ask) || (in_list && self.token(at) == Some(Token::Bar)) {
             return None;
         }
-        if self.token(at) == Some(Token::Colon) && self.token(at + 1) == Some(Token::OpenBrace) {
+        // Soufflé's `sum x : { … }` already goes wrong at the `x`.
+        let colon = at + usize::from(matches!(self.text(at.wrapping_sub(1)), "sum" | "min" | "max" | "mean"));
+        if self.token(colon) == Some(Token::Colon)
+            && (colon > at || self.token(at + 1) == Some(Token::OpenBrace))
+        {
             let help = "leave out the colon: `N = count { edge(X, _) }`, `T = sum(S) { pay(_, S) }`";
-            return Some(self.error(self.span(at), "an aggregate has no `:`", help));
+            return Some(self.error(self.span(colon), "an aggregate has no `:`", help));
         }
         SYMBOLS.iter().find_map(|(symbols, help)| {
             let (symbol, from) = symbols.iter().find_map(|symbol| Some((symbol, covers(symbol)?)))?;
@@ -124,6 +134,11 @@ impl Attempt<'_> {
             self.token(before)? == Token::Variable && self.text(before).eq_ignore_ascii_case("not");
         let word = match self.token(at)? {
             _ if upper_case_not => before,
+            Token::Variable if self.text(before).eq_ignore_ascii_case("distinct") => {
+                let help =
+                    "answers are always distinct; to count different values, write `count_distinct(X)`";
+                return Some(self.error(self.span(before), "`distinct` has no meaning here", help));
+            }
             Token::Not if self.token(at + 1) == Some(Token::In) => {
                 let help = "put it before the whole test, as in `not X in {a, b}`";
                 return Some(self.error(self.span(at), "`not` cannot stand before `in`", help));

@@ -101,6 +101,10 @@ const MISTAKES: &[&str] = &[
     "@l.",
     "abduce wet.",
     "why p(a,).",
+    "p(N) :- N = sum X : { q(X) }.",
+    "?- p(X), X like \"a%\".",
+    "?- p(X), Y = X band 3.",
+    "?- N = count(distinct X) { p(X) }.",
 ];
 
 #[test]

@@ -3,7 +3,7 @@
 use super::Function;
 
 impl Function {
-    /// The name of the built-in function that is known elsewhere as `name`.
+    /// The name of the built-in function or aggregate that is known elsewhere as `name`.
     pub fn known_elsewhere_as(name: &str) -> Option<&'static str> {
         Some(match name {
             "len" | "strlen" | "size" | "char_length" => "length",
@@ -14,6 +14,8 @@ impl Function {
             "match" | "like" | "regex" | "regexp" | "regexp_like" | "regexp_matches" | "regex_match" => {
                 "matches"
             }
+            "mean" | "average" => "avg",
+            "group_concat" | "string_agg" | "array_agg" | "collect" => "list",
             "least" => "min",
             "greatest" => "max",
             "power" => "pow",
