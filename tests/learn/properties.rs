@@ -109,3 +109,19 @@ fn the_rules_depend_on_neither_threads_nor_the_order_of_the_facts() {
         assert_eq!(one, other);
     }
 }
+
+#[test]
+fn rules_name_rare_values_only_if_they_tell_the_class() {
+    let rules_for = |class: fn(usize, usize) -> bool| {
+        let (kb, mut random) = (sorites::Kb::in_memory(), fastrand::Rng::with_seed(1));
+        let mut row = |key: usize| {
+            let (x, zip) = (random.usize(..100), random.usize(..400));
+            (key, x, format!("z{zip}"), class(x, zip) != (random.u8(..7) == 0))
+        };
+        kb.run("relation t(key, x, zip, c).").unwrap();
+        kb.insert("t", (0..1200).map(&mut row).collect::<Vec<_>>()).unwrap();
+        format!("{:?}", kb.run("learn m from t for c with max_rules: 6.").unwrap())
+    };
+    assert!(!rules_for(|x, _| x > 70).contains("zip:"));
+    assert!(rules_for(|_, zip| zip % 3 == 0).contains("zip:"));
+}

@@ -1,5 +1,6 @@
 //! How a column's values fall into bins.
 
+use super::chance::worth_naming;
 use crate::learn::effort::Effort;
 use crate::learn::rule::{Condition, Test};
 use crate::learn::table::{Attribute, Code, NULL, Table};
@@ -47,7 +48,11 @@ impl Feature {
             if attribute.is_ordered() {
                 vec![Feature::ordered(at, &by_code)]
             } else {
-                Feature::pages(at, &by_code)
+                let mut codes: Vec<usize> = (1..by_code.len()).filter(|&code| by_code[code] > 0.0).collect();
+                if codes.len() > BINS - 2 {
+                    codes = worth_naming(&attribute.codes, &table.labels, table.classes.len());
+                }
+                Feature::pages(at, codes, &by_code)
             }
         };
         let attributes = table.attributes.iter().enumerate().collect();
@@ -74,8 +79,7 @@ impl Feature {
         Feature { attribute, is_ordered: true, named: bin, bins: bin + 1, bin_of }
     }
 
-    fn pages(attribute: usize, masses: &[f64]) -> Vec<Feature> {
-        let mut codes: Vec<usize> = (1..masses.len()).filter(|&code| masses[code] > 0.0).collect();
+    fn pages(attribute: usize, mut codes: Vec<usize>, masses: &[f64]) -> Vec<Feature> {
         codes.sort_by(|&a, &b| masses[b].total_cmp(&masses[a]));
         let page = |page: &[usize]| {
             let mut bin_of = vec![page.len() as u8 + 1; masses.len()];

@@ -1,5 +1,6 @@
 //! A table cut into at most 64 bins a column, where a condition is one word and a search is a histogram.
 
+mod chance;
 mod feature;
 mod split;
 
