@@ -1,9 +1,10 @@
 //! What all versions of a database share: the latest computed state of each stratum.
 
+use super::Prepared;
 use super::maintain::Derived;
 use crate::error::Result;
 use crate::job::Job;
-use crate::program::plain::{Predicate, Program, Stratum};
+use crate::program::plain::{Definition, Predicate, Program, Query, Stratum};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use std::time::Duration;
 const ASKS_BEFORE_PROMOTION: u64 = 16;
 const LEAST_FOR_PROMOTION: Duration = Duration::from_millis(250);
 const MOST_FOR_PROMOTION: Duration = Duration::from_secs(4);
+const MOST_PREPARED: usize = 256;
 
 /// No lock is held while anything is computed.
 #[derive(Default)]
@@ -21,6 +23,8 @@ pub struct Cache {
     /// By the first relation of the stratum.
     entries: Mutex<HashMap<Predicate, Entry>>,
     interest: Mutex<HashMap<Predicate, Interest>>,
+    /// Queries with parameters, by their helpers and answer.
+    prepared: Mutex<HashMap<Vec<Arc<Definition>>, Arc<Prepared>>>,
     versions: AtomicU64,
     generation: AtomicU64,
 }
@@ -51,6 +55,16 @@ impl Cache {
     /// Changes whenever a stratum enters or leaves.
     pub fn generation(&self) -> u64 {
         self.generation.load(Relaxed)
+    }
+
+    /// With the plans of the last query that had the same rules.
+    pub fn prepared(&self, query: &Query) -> Arc<Prepared> {
+        let (rules, mut all) =
+            (query.helpers.iter().chain([&query.answer]).cloned().collect(), self.prepared.lock());
+        if all.len() >= MOST_PREPARED {
+            all.clear();
+        }
+        Arc::clone(all.entry(rules).or_insert_with(|| Prepared::new(query.clone()).into()))
     }
 
     pub fn get(&self, stratum: &Stratum) -> Option<Arc<Derived>> {

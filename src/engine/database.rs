@@ -4,12 +4,14 @@ use super::cache::Cache;
 use super::maintain::{Compiled, Derived};
 use super::scope::{Context, Relations};
 use super::{Prepared, Relation, Remote};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::job::Job;
 use crate::program::plain::{Predicate, PredicateMap, Program, Query, Role, Stratum};
 use crate::value::{Dictionary, Value};
 use arc_swap::ArcSwap;
 use std::{sync::Arc, time::Duration};
+
+const SHORT_TEXT: usize = 4 << 10;
 
 /// Clones share their contents, so a snapshot or a savepoint is a clone.
 #[derive(Clone)]
@@ -84,10 +86,21 @@ impl Database {
     }
 
     pub fn answer(&self, query: &Query, parameters: &[Value], job: &Job) -> Result<Relation> {
-        match &self.remote {
-            Some(remote) => remote.answer(self, query, parameters, job),
-            None => Prepared::new(query.clone()).answer(self, parameters, job),
+        if let Some(remote) = &self.remote {
+            return remote.answer(self, query, parameters, job);
         }
+        let afresh = || Prepared::new(query.clone()).answer(self, parameters, job);
+        // Kept plans hold on to the text that their query stood in.
+        let is_short =
+            query.answer.rules.iter().all(|rule| rule.origin.place.source.text().len() <= SHORT_TEXT);
+        if parameters.is_empty() || !is_short || job.monitor().is_profiling() {
+            return afresh();
+        }
+        // An error has to point at this text, and not at that one.
+        self.cache.prepared(query).answer(self, parameters, job).or_else(|error| match error.code() {
+            Code::Fault | Code::WrongType => afresh(),
+            _ => Err(error.without_place()),
+        })
     }
 
     /// Who derives a relation, unless that is this process or it has no rules.

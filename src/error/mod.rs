@@ -52,6 +52,11 @@ impl Error {
         if self.place().is_some() { self } else { self.at(place.clone(), label) }
     }
 
+    pub(crate) fn without_place(mut self) -> Self {
+        self.0.labels.clear();
+        self
+    }
+
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self

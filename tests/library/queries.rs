@@ -88,3 +88,16 @@ fn an_error_has_a_code_a_place_and_a_way_out() {
     assert_eq!((error.code().to_string().as_str(), error.help()), ("E201", Some("did you mean `blocked`?")));
     assert_eq!(error.place().unwrap().to_string(), "rules:2");
 }
+
+#[test]
+fn a_statement_that_comes_again_with_other_parameters_has_its_own_answers_and_errors() {
+    let kb = Kb::in_memory();
+    kb.run("n(6). share(N / D, D) :- n(N), D in 1..3.").unwrap();
+    let ask = |title: &str, by: i32| {
+        kb.ask(sorites::Script::titled(title, "?- share(_S, 2), Each = _S / $by.").set("by", by))
+    };
+    assert_eq!(ask("first", 3).unwrap().to_vec::<f64>().unwrap(), [1.0]);
+    kb.run("n(12).").unwrap();
+    assert_eq!(ask("second", 2).unwrap().to_vec::<f64>().unwrap(), [1.5, 3.0]);
+    assert_eq!(ask("third", 0).unwrap_err().place().unwrap().source.name(), "third");
+}
