@@ -118,8 +118,9 @@ fn grammars(sentences: usize, words: usize) -> Result {
         kb.insert("text", (0..sentences).map(|number| (number, sentence())))?;
         kb.run(r#"heard(N, split(T, "")) :- text(N, T). learn g from heard using grammar."#)?;
         let found = kb.ask("?- g(pattern: [_C | _]), Words = list(_W) { g(_W, [_C | _], _) }.")?;
-        let found = found.to_vec::<BTreeSet<String>>()?;
-        right += classes.into_iter().filter(|class| found.contains(&class.iter().cloned().collect())).count();
+        let found = found.to_vec::<(BTreeSet<String>,)>()?;
+        right +=
+            classes.into_iter().filter(|class| found.contains(&(class.iter().cloned().collect(),))).count();
     }
     let each = start.elapsed() / languages as u32;
     println!(

@@ -33,13 +33,13 @@ pub fn joins(
     if !budget.spend(length * width) {
         return Vec::new();
     }
-    let pairs = pairs(alignment, pattern, store);
+    let Some(pairs) = pairs(alignment, pattern, store, budget) else { return Vec::new() };
     let to_start = ways(&pairs, 0..pairs.len(), |pair| pair.symbol == 0 || pair.column == 0, budget);
     let is_at_end = |pair: Pair| pair.symbol + 1 == length || pair.column + 1 == width;
     let to_end = ways(&pairs, (0..pairs.len()).rev(), is_at_end, budget);
 
     let mut found = Vec::new();
-    for &place in places {
+    for &place in places.iter().take_while(|_| budget.spend(pairs.len())) {
         // At either end of the alignment, the pattern needs no pair on the outer side.
         let side = |column: Option<usize>, ways: &[Way]| match column {
             None => vec![(None, 0.0)],
@@ -72,18 +72,21 @@ pub fn joins(
 }
 
 /// In order. Where a pattern appears twice, a symbol is never matched with itself.
-fn pairs(alignment: &Alignment, pattern: usize, store: &Store) -> Vec<Pair> {
+///
+/// Each pair will be compared with each, and pays for that now, so that too many are refused before they are listed.
+fn pairs(alignment: &Alignment, pattern: usize, store: &Store, budget: &Budget) -> Option<Vec<Pair>> {
     let twins: Vec<_> = alignment.rows(store.patterns).filter(|&(other, _)| other == pattern).collect();
     let mut pairs = Vec::new();
     for (at, &symbol) in store.patterns.get(pattern).iter().enumerate() {
         for (column, held) in alignment.columns.iter().enumerate() {
             if held.symbol == symbol && twins.iter().all(|(_, cells)| cells[at] != column) {
                 let freed = if held.is_unmatched() { store.price(symbol).unmatched } else { 0.0 };
+                budget.spend(pairs.len()).then_some(())?;
                 pairs.push(Pair { symbol: at, column, gain: freed + BITS_PER_JOIN });
             }
         }
     }
-    pairs
+    Some(pairs)
 }
 
 /// Each pair's best way to the end at which `order` starts. Of equal ones, it takes the nearest.
