@@ -57,6 +57,6 @@ pub use base::{
 };
 pub use error::{Code, Error, Place, Result, Source, Span};
 pub use job::{Activity, Cancel, Monitor, RuleProfile};
-pub use learn::{Branch, ClassScore, Fidelity, InformationScore, ModelReport, RuleScore};
+pub use learn::{Branch, ClassScore, Fidelity, InformationScore, ModelReport, RuleScore, formula::Fit};
 pub use reason::{Check, Condition, ConditionKind, Gap, Miss, Proof, Step, Verdict, WhyNot};
 pub use value::{Fault, Formula, List, Number, Value};

@@ -11,6 +11,8 @@ pub struct Monitor {
     facts: AtomicU64,
     /// In billionths.
     done: AtomicU64,
+    /// How many steps of a larger task are running, whose own activities are not told.
+    asides: AtomicU64,
     profile: Option<Mutex<IndexMap<String, RuleProfile>>>,
 }
 
@@ -60,7 +62,18 @@ impl Monitor {
         self.profile.as_ref().map(take).unwrap_or_default()
     }
 
+    /// Runs a step of the work under way, which stays the activity.
+    pub(crate) fn aside<T>(&self, step: impl FnOnce() -> T) -> T {
+        self.asides.fetch_add(1, Relaxed);
+        let outcome = step();
+        self.asides.fetch_sub(1, Relaxed);
+        outcome
+    }
+
     pub(crate) fn begin(&self, doing: String) {
+        if self.asides.load(Relaxed) > 0 {
+            return;
+        }
         *self.doing.lock() = doing;
         self.facts.store(0, Relaxed);
         self.done.store(0, Relaxed);

@@ -1,12 +1,14 @@
 //! Learns rules from a table. Every learner reads one [`Table`], gives one form of rule, and shares one printer.
 
 mod aq;
+pub mod automaton;
 pub mod bayes;
 mod binned;
 mod boost;
 pub mod classic;
 pub mod decompose;
 mod effort;
+pub mod formula;
 mod fuzzy;
 mod hcv;
 mod holographic;
@@ -14,6 +16,7 @@ mod hull;
 mod id3;
 mod information;
 mod list;
+pub mod local_units;
 pub mod network;
 mod options;
 pub mod paths;
@@ -30,19 +33,20 @@ mod scoring;
 mod table;
 pub mod theory;
 mod tidy;
+pub mod trepan;
 pub mod validity;
 
 pub use aq::standing::{Standing, conditions, verdict};
 pub use aq::{Stars, revise::revise, simplify::simplify};
 pub use effort::Effort;
 pub use information::InformationScore;
-pub use options::{Method, Options, count, each, flag, read_options, word};
+pub use options::{Method, Options, count, each, flag, read_options, seed, word};
 pub use print::{CELLS, DEGREES, KINDS, Printer, SCORES, VOTES, kind_rules};
 pub use read::{Reading, Sheet, Taxonomy};
 pub use report::{Branch, ClassScore, Fidelity, ModelReport, RuleScore};
 pub use rough::admits;
 pub use rule::{Coverage, Rule};
-pub use table::{Class, Rows, Table};
+pub use table::{Attribute, Class, Rows, Table};
 
 use crate::error::{Code, Error, Result};
 use crate::value::Value;

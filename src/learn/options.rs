@@ -105,6 +105,9 @@ const ANY_METHOD: [&str; 9] = [
     "attributes",
     "examples",
 ];
+/// These have statements of their own.
+const OTHER_METHODS: [&str; 7] =
+    ["version_space", "trepan", "local_units", "rulex", "recurrent", "automaton", "formula"];
 /// These shape conditions and rules, which a network does not have.
 const RULES_ONLY: [&str; 3] = ["max_rules", "max_conditions", "order"];
 
@@ -113,7 +116,7 @@ impl Method {
         let known = METHODS.iter().find(|(known, _)| *known == name).map(|&(_, method)| method);
         let message = format!("`{}` is not a method for tables", Word(name));
         known.ok_or_else(|| {
-            unknown(message, name, &[&METHODS.map(|(name, _)| name)[..], &["version_space"]].concat())
+            unknown(message, name, &[&METHODS.map(|(name, _)| name)[..], &OTHER_METHODS].concat())
         })
     }
 
@@ -288,6 +291,10 @@ pub fn count(value: &Value) -> Result<usize, &'static str> {
         .ok_or("a whole number from 1")
 }
 
+pub fn seed(value: &Value) -> Result<u64, &'static str> {
+    value.as_i64().map(i64::cast_unsigned).ok_or("a whole number")
+}
+
 pub fn flag(value: &Value) -> Result<bool, &'static str> {
     if let Value::Bool(flag) = value { Ok(*flag) } else { Err("`true` or `false`") }
 }
@@ -300,7 +307,7 @@ pub fn word(value: &Value) -> Option<ArcStr> {
     value.as_str().map(ArcStr::from)
 }
 
-fn one_of<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Option<T> {
+pub fn one_of<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Option<T> {
     choices.iter().find(|(name, _)| value.as_str() == Some(name)).map(|&(_, choice)| choice)
 }
 

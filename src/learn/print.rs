@@ -117,7 +117,7 @@ pub fn selector(condition: &Condition, table: &Table) -> String {
 }
 
 /// One value stands alone.
-fn set<'a>(values: impl Iterator<Item = &'a Value>) -> String {
+pub fn set<'a>(values: impl Iterator<Item = &'a Value>) -> String {
     match values.map(Value::to_string).collect::<Vec<_>>().as_slice() {
         [only] => only.clone(),
         values => format!("{{{}}}", values.join(", ")),

@@ -1,5 +1,6 @@
 //! What `learn`, `test` and `revise` tell.
 
+use super::formula::Fit;
 use super::information::InformationScore;
 use super::rule::Coverage;
 use crate::value::{Brief, Value, Word};
@@ -38,6 +39,9 @@ pub struct ModelReport {
     /// For extracted rules, how well they follow the model that they came from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fidelity: Option<Fidelity>,
+    /// For a formula, how near its numbers come. It has no classes, and so no accuracy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Fit>,
     /// Every class that a row has or was given, in order.
     pub classes: Vec<ClassScore>,
     /// For each of the classes, how many of its rows were given each.
@@ -309,6 +313,9 @@ impl fmt::Display for ModelReport {
         self.information.iter().try_for_each(|score| writeln!(f, "{score}"))?;
         if let Some(Fidelity { model, rows, agreed, share }) = &self.fidelity {
             writeln!(f, "fidelity to {} {} ({agreed} of {rows})", Word(model), percent(Some(*share)))?;
+        }
+        if let Some(fit) = &self.fit {
+            return writeln!(f, "{fit}");
         }
         if self.is_detailed { self.write_classes(f) } else { Ok(()) }
     }

@@ -2,9 +2,12 @@
 
 mod alignment;
 mod analysis;
+mod automata;
 mod columns;
 mod consult;
 mod evidence;
+mod extraction;
+mod formulas;
 mod fuzzy;
 mod grammars;
 mod models;

@@ -37,7 +37,7 @@ impl Training {
             "hidden" => self.hidden = up_to(MOST_HIDDEN).ok_or("a whole number from 1 to 256")?,
             "epochs" => self.epochs = Some(up_to(MOST_EPOCHS).ok_or("a whole number from 1 to 1000000")?),
             "decay" => self.decay = Some(share(value).ok_or("a number from 0 to 1")?),
-            _ => self.seed = value.as_i64().ok_or("a whole number")?.cast_unsigned(),
+            _ => self.seed = super::options::seed(value)?,
         }
         Ok(())
     }

@@ -20,6 +20,31 @@ pub struct Weights {
     pub cells: Vec<Value>,
 }
 
+impl Weights {
+    /// The tables of a model, from what each one's name ends in, its columns and its cells.
+    pub fn named<const N: usize>(
+        model: &str,
+        tables: [(&str, &[&str], Vec<Value>); N],
+    ) -> BTreeMap<ArcStr, Weights> {
+        let table = |(ending, columns, cells): (&str, &[&str], _)| {
+            (
+                arcstr::format!("{model}{ending}"),
+                Weights { columns: columns.iter().map(|&it| it.into()).collect(), cells },
+            )
+        };
+        tables.map(table).into()
+    }
+
+    pub fn number(number: f64) -> Result<Value> {
+        number.try_into().map_err(Weights::refusal)
+    }
+
+    pub fn refusal(fault: crate::Fault) -> Error {
+        Error::new(Code::CannotLearn, format!("the model cannot be stored: {fault}"))
+            .with_help("leave out the column with that value, as in `with ignore: [notes]`")
+    }
+}
+
 impl Model {
     /// By name. A rule's number tells it from the others of its relation, so that equal points all count.
     pub fn tables(&self, model: &str) -> Result<BTreeMap<ArcStr, Weights>> {

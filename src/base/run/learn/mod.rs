@@ -1,14 +1,17 @@
 //! `learn`, `apply`, `test` and `revise`.
 
 mod apply;
+mod automaton;
 mod bayes;
 mod case;
 mod classic;
 mod completion;
 mod consult;
+mod formula;
 mod fuzzy;
 mod install;
 mod links;
+mod local_units;
 mod network;
 mod oracle;
 mod patterns;
@@ -21,6 +24,7 @@ mod talkmine;
 mod test;
 mod test_relation;
 mod theory;
+mod trepan;
 mod validity;
 
 use super::Runner;
@@ -45,6 +49,12 @@ impl Runner<'_> {
             (_, Some("either")) => self.refine(learn, Refiner::Either, place, job),
             (_, Some("kt")) => self.learn_from_weights(learn, Reader::Kt, place, job),
             (_, Some("n_of_m")) => self.learn_from_weights(learn, Reader::NOfM, place, job),
+            (_, Some("trepan")) => self.learn_by_trepan(learn, place, job),
+            (_, Some("local_units")) => self.learn_local_units(learn, place, job),
+            (_, Some("rulex")) => self.learn_by_rulex(learn, place, job),
+            (_, Some("recurrent")) => self.learn_recurrent(learn, place, job),
+            (_, Some("automaton")) => self.learn_automaton(learn, place, job),
+            (_, Some("formula")) => self.learn_formula(learn, place, job),
             (None, Some("paths")) => self.learn_links(learn, place, job),
             (None, Some("third_normal_form")) => self.learn_design(learn, place, job),
             (None, Some("near_misses")) => self.learn_from_near_misses(learn, place, job),

@@ -10,7 +10,7 @@ use crate::job::Job;
 use crate::learn::{Coverage, Fidelity, ModelReport, RuleScore, Sheet, word};
 use crate::program::Schema;
 use crate::syntax::ast::Learn;
-use crate::value::{Id, Word};
+use crate::value::{Id, Value, Word};
 use arcstr::{ArcStr, literal};
 use std::sync::Arc;
 
@@ -120,6 +120,12 @@ impl Oracle {
         self.applied(state, &ASKED)?.labels_by(&ANSWERS, &keys, &self.place, job)
     }
 
+    /// The refusal of a method that reads the weights of one kind of network.
+    pub fn is_no(&self, kind: &str, method: &str) -> Error {
+        Error::new(Code::CannotLearn, format!("`{}` is not a {kind}", Word(&self.name)))
+            .with_help(format!("learn one `using {method}`; `using trepan` takes any model"))
+    }
+
     fn applied(&self, mut state: State, table: &ArcStr) -> Result<State> {
         state.apply(&self.rules, table, &ANSWERS, &self.place)?;
         state.compile().map(|()| state)
@@ -133,6 +139,23 @@ impl Oracle {
 }
 
 impl State {
+    /// The sorted facts of the relations whose names are the model's with these endings. One that is unknown has none.
+    pub(super) fn parts_of<const N: usize>(
+        &self,
+        model: &str,
+        endings: [&str; N],
+        place: &Place,
+        job: &Job,
+    ) -> Result<[Vec<Vec<Value>>; N]> {
+        let mut parts = endings.map(|_| Vec::new());
+        for (facts, ending) in parts.iter_mut().zip(endings) {
+            if let Some(schema) = self.catalog.schema(&format!("{model}{ending}")) {
+                *facts = self.rows_of(&schema.name, place, job)?;
+            }
+        }
+        Ok(parts)
+    }
+
     /// Null for a row that gets no class, or several.
     pub(super) fn labels_by(&self, model: &ArcStr, keys: &Keys, place: &Place, job: &Job) -> Result<Vec<Id>> {
         Ok(self
@@ -171,7 +194,10 @@ impl Runner<'_> {
         job.monitor().begin(format!("checking {}", Word(model)));
         let mut report = match sheet.position(&recipe.class).ok().filter(|&at| sheet.labelled(at).is_ok()) {
             Some(class) => state.score(model, sheet, class, place, job)?,
-            None => ModelReport { model: model.to_string(), ..ModelReport::default() },
+            None => {
+                let notes = state.rules_of_all(&recipe.parts[..1]).iter().map(ToString::to_string).collect();
+                ModelReport { model: model.to_string(), notes, ..ModelReport::default() }
+            }
         };
         if let Some(oracle) = oracle {
             let labels = state.labels_by(model, &Keys::of(sheet), place, job)?;

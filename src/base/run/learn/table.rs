@@ -21,19 +21,17 @@ const MOST_KEYS_SHOWN: usize = 50;
 
 impl Learned {
     pub(super) fn options(&self) -> Result<Options> {
-        if self.method == "version_space" {
-            return Err(Error::new(
-                Code::CannotLearn,
-                "a version space cannot be revised or cross-validated",
-            )
-            .with_help("learn it again, or test it on another table"));
-        }
+        let method = Method::named(&self.method).map_err(|_| {
+            let message =
+                format!("a model of the method `{}` cannot be revised or cross-validated", self.method);
+            Error::new(Code::CannotLearn, message).with_help("learn it again, or test it on another table")
+        })?;
         let given: Vec<_> = self
             .options
             .iter()
             .map(|(name, value)| (name.as_str(), value.clone(), Place::nowhere()))
             .collect();
-        Options::new(Method::named(&self.method)?, &given)
+        Options::new(method, &given)
     }
 }
 

@@ -90,7 +90,9 @@ impl Runner<'_> {
                 state.require_like_kinds(&family, &schema, &place, job)?;
                 scratch.compile()?;
             }
-            let mut report = scratch.score(&tested, &sheet, column, &place, job)?;
+            let is_formula = state.learned(&model).is_some_and(|learned| learned.method == "formula");
+            let judge = if is_formula { State::fit } else { State::score };
+            let mut report = judge(&scratch, &tested, &sheet, column, &place, job)?;
             if scores_information {
                 report.information =
                     Some(scratch.information(&tested, (&sheet, column), &family.table, &place, job)?);
