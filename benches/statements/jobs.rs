@@ -111,7 +111,7 @@ fn programs() -> Vec<Job> {
             let rules = lines(n, |n| format!("else band(X, {n}) :- edge(X, _), X <= {n}."));
             (tree(1000), rules + "?- band(X, B). ?- band(7, B).")
         }),
-        job("rules and queries in turn", 1_000, |n, _| {
+        job("rules and queries in turn", 100, |n, _| {
             (tree(1000), lines(n, |n| format!("tag(X, t{n}) :- edge(X, {}). ?- tag(7, t{n}).", n % 300)))
         }),
         job("constraints", 1_000, |n, _| (tree(1000), lines(n, |n| format!(":- edge({n}, {}).", n + 1)))),

@@ -79,7 +79,7 @@ impl Entry {
     }
 }
 
-fn asks(statement: &StatementKind) -> bool {
+pub(super) fn asks(statement: &StatementKind) -> bool {
     use StatementKind::*;
     matches!(
         statement,

@@ -154,18 +154,7 @@ impl<'a> Runner<'a> {
             faults.skipped_change = true;
         }
         match &statement.kind {
-            Query(_)
-            | Show(_)
-            | Why(_)
-            | WhyNot(_)
-            | Truth { .. }
-            | Abduce { .. }
-            | Consult(_)
-            | Test { .. }
-            | Watch(_)
-            | Unwatch(_)
-                if !self.listener.wants_results() =>
-            {
+            kind if !self.listener.wants_results() && entry::asks(kind) && !matches!(kind, Export { .. }) => {
                 Ok(())
             }
             Align(align) if align.result.is_none() && !self.listener.wants_results() => Ok(()),
