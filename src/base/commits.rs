@@ -110,7 +110,10 @@ impl Commits {
         if let Some(journal) = self.journal.lock().as_mut() {
             journal.renumber(old.dictionary(), new.dictionary(), job)?;
         }
-        self.current.store(Arc::new(new));
+        let new = Arc::new(new);
+        self.current.store(Arc::clone(&new));
+        // Subscribers hold the old dictionary until they have seen the new.
+        self.feeds.publish(&new, &new, job);
         Ok(())
     }
 }

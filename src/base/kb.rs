@@ -190,7 +190,7 @@ impl Kb {
 
     /// Does what a commit would about the values that questions have left in the dictionary.
     pub(crate) fn tidy(&self) {
-        Writer::at_once(self).iter_mut().for_each(Writer::reclaim_if_due);
+        Writer::at_once(self).iter_mut().for_each(Writer::tidy);
     }
 }
 

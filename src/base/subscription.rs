@@ -7,6 +7,7 @@ use super::state::State;
 use crate::engine::{Database, Relation};
 use crate::error::{Code, Result};
 use crate::job::Job;
+use crate::value::Dictionary;
 use parking_lot::{Condvar, Mutex};
 use std::collections::VecDeque;
 use std::fmt;
@@ -42,6 +43,8 @@ pub struct Subscription {
     feed: Arc<Feed>,
     live: Live,
     commit: u64,
+    /// That of the state which it looked at last. A commit comes again when its values are renumbered.
+    dictionary: Weak<Dictionary>,
     context: Context,
 }
 
@@ -80,7 +83,8 @@ impl Subscription {
         context: Context,
     ) -> Result<Subscription> {
         live.advance(state, &context.job())?;
-        Ok(Subscription { feed, live, commit: state.commit, context })
+        let dictionary = Arc::downgrade(state.dictionary());
+        Ok(Subscription { feed, live, commit: state.commit, dictionary, context })
     }
 
     /// The whole answer, as of the last update that was taken or, before any, as of subscribing.
@@ -108,7 +112,7 @@ impl Subscription {
             let changes = self.live.changes(&state, &self.context.job());
             // An interrupted commit stays in the queue, to be tried again.
             if !changes.as_ref().is_err_and(|error| error.code() == Code::Cancelled) {
-                self.commit = state.commit;
+                (self.commit, self.dictionary) = (state.commit, Arc::downgrade(state.dictionary()));
             }
             if let Some((added, removed)) = changes? {
                 return Ok(Some(Update { commit: state.commit, added, removed }));
@@ -117,10 +121,15 @@ impl Subscription {
         Ok(None)
     }
 
+    fn has_seen(&self, state: &State) -> bool {
+        let is_renumbered = Arc::as_ptr(state.dictionary()) != self.dictionary.as_ptr();
+        state.commit < self.commit || (state.commit == self.commit && !is_renumbered)
+    }
+
     fn next_state(&self, timeout: Duration) -> Result<Option<Arc<State>>> {
         let (started, mut queue) = (Instant::now(), self.feed.queue.lock());
         loop {
-            while let Some((_, facts)) = queue.states.pop_front_if(|(state, _)| state.commit <= self.commit) {
+            while let Some((_, facts)) = queue.states.pop_front_if(|(state, _)| self.has_seen(state)) {
                 queue.facts -= facts;
             }
             let left = timeout.saturating_sub(started.elapsed());

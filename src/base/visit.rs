@@ -3,6 +3,7 @@
 
 use super::outcome::{Listener, Outcome, Reply};
 use super::run::{Entry, Work};
+use super::state::State;
 use super::writer::{Turn, Writer};
 use super::{Kb, Script};
 use crate::error::{Code, Error, Result};
@@ -15,9 +16,10 @@ pub struct Visit {
     entry: Entry,
     /// A `watch` statement for each number.
     watches: BTreeMap<usize, Entry>,
+    last_watch: usize,
     may_stay_open: bool,
-    /// Whether it may commit a change.
-    pub writes: bool,
+    /// The state that it leaves as it is, unless it may commit a change. On a later one, it might not.
+    snapshot: Option<Arc<State>>,
 }
 
 /// What a client that keeps a session has kept.
@@ -25,6 +27,8 @@ pub struct Visit {
 pub struct Kept {
     pub earlier: Vec<Script>,
     pub watches: BTreeMap<usize, Script>,
+    /// The highest number that a watch has had.
+    pub last_watch: usize,
     pub may_stay_open: bool,
 }
 
@@ -48,36 +52,30 @@ impl Kb {
         let earlier = kept.earlier.into_iter().map(read).collect::<Result<Vec<_>>>()?;
         let watches = kept.watches.into_iter().map(|(number, script)| Ok((number, read(script)?)));
         let (entry, watches) = (read(script)?, watches.collect::<Result<_>>()?);
-        let writes = Entry::commit_changes(earlier.iter().chain([&entry]), &self.state());
-        Ok(Visit { earlier, entry, watches, may_stay_open: kept.may_stay_open, writes })
+        let snapshot =
+            Some(self.state()).filter(|state| !Entry::commit_changes(earlier.iter().chain([&entry]), state));
+        let Kept { last_watch, may_stay_open, .. } = kept;
+        Ok(Visit { earlier, entry, watches, last_watch, may_stay_open, snapshot })
     }
 }
 
 impl Visit {
+    /// Whether it may commit a change.
+    pub fn writes(&self) -> bool {
+        self.snapshot.is_none()
+    }
+
     pub fn run(&self, kb: &Kb, listener: &mut dyn Listener) -> Result<Visited> {
-        let mut writer = self.writes.then(|| Writer::new(kb)).transpose()?;
-        let start = writer.as_ref().map_or_else(|| kb.state(), |writer| Arc::clone(&writer.start));
-        let mut work = Work::new((*start).clone());
-        for (&number, watch) in &self.watches {
-            let resumed = Work { watches: work.watches.clone().going_on_at(number), ..work.clone() };
-            match resumed.run(watch, &kb.context, &mut Replay { listener, tells_watches: true }) {
-                Ok((resumed, _)) => work.watches = resumed.watches,
-                Err(error) if error.code().is_interruption() => return Err(error),
-                Err(error) => {
-                    listener.receive(Outcome::Notice(format!("watch {number} has ended: {error}")))?
-                }
-            }
-        }
-        for entry in &self.earlier {
-            (work, _) = work
-                .run(entry, &kb.context, &mut Replay { listener, tells_watches: false })
-                .map_err(outdated)?;
-        }
+        let (start, mut writer) = match &self.snapshot {
+            Some(state) => (State::clone(state), None),
+            None => Writer::new(kb).map(|writer| (State::clone(&writer.start), Some(writer)))?,
+        };
+        let mut work = self.catch_up(Work::new(start), kb, listener)?;
         (work, _) = work.run(&self.entry, &kb.context, listener)?;
         work.require_closed(if self.may_stay_open { usize::MAX } else { 0 })?;
         let lasting = work.lasting();
         match &mut writer {
-            Some(writer) => writer.commit(lasting, Turn::Pass)?,
+            Some(writer) => writer.commit(lasting, Turn::Pass).map_err(store_failure)?,
             None if lasting.ledger.is_changed() => return Err(read_only()),
             None => {}
         }
@@ -94,6 +92,49 @@ impl Visit {
         }
         Ok(Visited { commit, open, watches: work.watches.statements() })
     }
+
+    /// Brings back the client's watches and its open transaction.
+    fn catch_up(&self, mut work: Work, kb: &Kb, listener: &mut dyn Listener) -> Result<Work> {
+        let mut failed = Vec::new();
+        for (&number, watch) in &self.watches {
+            failed.extend(resume(&mut work, number, watch, kb, listener)?.map(|_| (number, watch)));
+        }
+        for entry in &self.earlier {
+            (work, _) = work
+                .run(entry, &kb.context, &mut Replay { listener, tells_watches: false })
+                .map_err(outdated)?;
+        }
+        // They may be about what the transaction has made.
+        for (number, watch) in failed {
+            if let Some(error) = resume(&mut work, number, watch, kb, listener)? {
+                listener.receive(Outcome::Notice(format!("watch {number} has ended: {error}")))?;
+            }
+        }
+        let last = self.watches.keys().copied().fold(self.last_watch, usize::max);
+        Ok(Work { watches: work.watches.going_on_at(last.saturating_add(1)), ..work })
+    }
+}
+
+/// Starts a watch again, or gives the reason why it has no answer.
+fn resume(
+    work: &mut Work,
+    number: usize,
+    watch: &Entry,
+    kb: &Kb,
+    listener: &mut dyn Listener,
+) -> Result<Option<Error>> {
+    let resumed = Work { watches: work.watches.clone().going_on_at(number), ..work.clone() };
+    match resumed.run(watch, &kb.context, &mut Replay { listener, tells_watches: true }) {
+        Ok((resumed, _)) => work.watches = resumed.watches,
+        Err(error) if error.code().is_interruption() => return Err(error),
+        Err(error) => return Ok(Some(error)),
+    }
+    Ok(None)
+}
+
+/// A store that takes no more changes has failed. The request is not to blame.
+fn store_failure(error: Error) -> Error {
+    if error.code() == Code::ReadOnly { error.with_code(Code::StoreIo) } else { error }
 }
 
 pub fn read_only() -> Error {

@@ -4,9 +4,10 @@ use super::Kb;
 use super::commits::Staged;
 use super::state::State;
 use crate::error::{Code, Error, Result};
+use crate::job::{Job, Resources, memory};
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 /// A dictionary may hold this much waste, however little is in use.
@@ -19,6 +20,8 @@ pub(super) struct Turns {
     queued: AtomicUsize,
     /// The weight that the dictionary may reach before its waste is looked for again.
     next_look: AtomicUsize,
+    /// Whether the last look was interrupted. Writers leave the next to a quiet moment.
+    is_look_owed: AtomicBool,
 }
 
 pub(super) struct Writer<'a> {
@@ -88,22 +91,39 @@ impl<'a> Writer<'a> {
     }
 
     pub fn compact(&mut self) -> Result<()> {
-        self.reclaim()?;
+        self.reclaim(&self.kb.context.job())?;
         self.kb.shared.commits.compact(&self.kb.context.job())
     }
 
-    /// Looking takes as long as the facts are many, so the dictionary has to grow in proportion first.
-    pub fn reclaim_if_due(&mut self) {
-        let next_look = self.kb.shared.turns.next_look.load(Relaxed);
-        if self.start.dictionary().weight() > next_look.max(ALWAYS_BORNE) {
-            // Whatever stops it, nothing has changed.
-            let _ = self.reclaim();
+    /// For a moment at which nobody waits.
+    pub fn tidy(&mut self) {
+        let turns = &self.kb.shared.turns;
+        if turns.is_look_owed.swap(false, Relaxed) {
+            turns.next_look.store(0, Relaxed);
         }
+        self.reclaim_if_due();
+    }
+
+    /// Looking takes as long as the facts are many, so the dictionary has to grow in proportion first.
+    /// Whatever stops it, nothing has changed.
+    fn reclaim_if_due(&mut self) {
+        let Kb { shared, context } = self.kb;
+        if self.start.dictionary().weight() <= shared.turns.next_look.load(Relaxed).max(ALWAYS_BORNE) {
+            return;
+        }
+        let mut outcome = self.reclaim(&context.job()).map_err(|error| error.code());
+        // The waste may be what fills the memory, and then only going over the limit can end that.
+        if outcome == Err(Code::OutOfMemory) {
+            let mut roomy = Resources::unlimited();
+            roomy.limits.max_memory = Some(memory::held() / 2 * 3);
+            outcome = self.reclaim(&Job::new(&roomy, &context.cancel)).map_err(|error| error.code());
+        }
+        shared.turns.is_look_owed.store(outcome == Err(Code::Cancelled), Relaxed);
     }
 
     /// Forgets the values that no fact holds any longer, if they are most of the dictionary.
-    fn reclaim(&mut self) -> Result<()> {
-        let (shared, job) = (&self.kb.shared, self.kb.context.job());
+    fn reclaim(&mut self, job: &Job) -> Result<()> {
+        let shared = &self.kb.shared;
         if let Some(base) = self.base.take() {
             // If it fails, its own writer says so.
             let _ = shared.commits.settle(&base, None);
@@ -111,13 +131,38 @@ impl<'a> Writer<'a> {
         }
         let weight = self.start.dictionary().weight();
         shared.turns.next_look.store(2 * weight, Relaxed);
-        let usage = self.start.usage(&job)?;
+        let usage = self.start.usage(job)?;
         if weight > 2 * usage.weight + ALWAYS_BORNE / 2 {
-            shared.commits.renumber(&job)?;
+            shared.commits.renumber(job)?;
             self.start = shared.commits.current();
         }
         let room = usage.weight.max(usage.cells / 8).max(ALWAYS_BORNE);
         shared.turns.next_look.store(self.start.dictionary().weight() + room, Relaxed);
         Ok(())
+    }
+}
+
+/// A refusal may rest on a commit that still waits, and whoever hears of it must be able to see that commit.
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        self.turn = None;
+        if let Some(base) = self.base.as_ref().filter(|_| !std::thread::panicking()) {
+            let _ = self.kb.shared.commits.settle(base, None);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_comes_only_once_its_cause_can_be_seen() {
+        let (kb, ahead) = (Kb::in_memory(), Kb::in_memory());
+        ahead.run("p(1). :- p(1), p(2).").unwrap();
+        kb.shared.commits.stage(&mut (*ahead.state()).clone(), None).unwrap();
+        assert_eq!(kb.snapshot().commit(), 0);
+        assert_eq!(kb.run("p(2).").unwrap_err().code(), Code::Violation);
+        assert_eq!(kb.snapshot().commit(), 1);
     }
 }

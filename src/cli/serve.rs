@@ -29,7 +29,7 @@ pub struct Serve {
     #[arg(long, value_name = "FILE")]
     read_token_file: Option<PathBuf>,
     /// A name to answer to, besides localhost and the server's addresses
-    #[arg(long = "host", value_name = "NAME")]
+    #[arg(long = "host", value_name = "NAME", value_parser = host)]
     hosts: Vec<String>,
     /// Serve HTTPS with this certificate chain, in PEM
     #[arg(long, value_name = "FILE", requires = "tls_key")]
@@ -77,10 +77,22 @@ pub fn serve(serve: Serve, mut common: Common) -> Result<ExitCode> {
     for file in serve.files {
         console.attend(|listener| kb.run_with(common.apply(Script::file(file)), listener))?;
     }
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    // A log on a full disk must not stop the server, as reporting that on the same disk would.
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
     let stop = server.on_signal()?;
     render::notify(&format!("{}\nlistening on {}", common.home(), server.url()));
     server.run(stop).map(|()| ExitCode::SUCCESS)
+}
+
+/// Any scheme and port are left out, as a proxy may change them.
+fn host(text: &str) -> Result<String, &'static str> {
+    let address = units::url(text).ok().and_then(|url| url.parse::<ureq::http::Uri>().ok());
+    let name = address.as_ref().and_then(|address| address.host()).filter(|name| !name.contains(['*', ',']));
+    name.map(String::from).ok_or("give one name, such as kb.example.com; the option may be repeated")
 }
 
 fn tokens(variable: &str, file: Option<&Path>) -> Result<Vec<String>> {

@@ -120,6 +120,13 @@ async fn stop_after(stop: impl Future<Output = ()>, handle: Handle<SocketAddr>, 
     app.watches.close();
     tokio::time::sleep(GRACE).await;
     app.reads.close();
+    while app.writes.taken() > 0 {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    // Who is left has not finished sending a request, or is not reading its reply.
+    app.writes.close();
+    tokio::time::sleep(GRACE).await;
+    handle.shutdown();
 }
 
 /// Gives back the memory that requests have left behind, as no commit and no allocation may come to do it.

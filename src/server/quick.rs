@@ -8,7 +8,7 @@ use parking_lot::RwLock;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Other connections of the thread wait meanwhile.
 pub const PATIENCE: Duration = Duration::from_millis(1);
@@ -52,6 +52,16 @@ impl Quick {
         if self.slow.slot(hash).load(Relaxed) == hash {
             return None;
         }
+        let started = Instant::now();
+        let answer = self.attempt(request, hash);
+        // One step, such as making a very long text, can outlast the time limit.
+        if started.elapsed() > 10 * PATIENCE {
+            self.slow.slot(hash).store(hash, Relaxed);
+        }
+        answer
+    }
+
+    fn attempt(&self, request: &Request, hash: u64) -> Option<(Answers, u64)> {
         let (source, snapshot) = (&request.source, self.kb.snapshot());
         let kept = self.prepared.read().get(source).cloned();
         let query = kept.or_else(|| {

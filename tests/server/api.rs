@@ -1,5 +1,7 @@
 use crate::support::{Served, sorites};
+use flate2::{Compression, read::GzEncoder};
 use serde_json::json;
+use std::io::Read;
 
 const SCHEMATHESIS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/server/schemathesis.toml");
 
@@ -151,4 +153,25 @@ fn the_api_keeps_to_its_document() {
     check.current_dir(served.folder.path()).args(["--config-file", SCHEMATHESIS, "run"]);
     let output = check.arg(format!("{}/openapi.json", served.url)).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+}
+
+#[test]
+fn a_body_may_be_in_gzip_but_not_in_a_form() {
+    let served = Served::start(&["--max-body=2K"]);
+    let packed = |path, text: &str| {
+        let mut bytes = Vec::new();
+        GzEncoder::new(text.as_bytes(), Compression::default()).read_to_end(&mut bytes).unwrap();
+        served.send(path, &[("content-encoding", "gzip")], Some(&bytes))
+    };
+    assert_eq!(packed("/v1/tables/t", "n\n7\n").status, 200);
+    let answer = packed("/v1/query", "\u{feff}{\"source\": \"?- t(n: N).\"}").json();
+    assert_eq!(answer["results"][0]["rows"], json!([[7]]));
+    assert_eq!(packed("/v1/tables/t", &"n\n".repeat(2000)).refusal(), (413, "E614".into()));
+    for header in [
+        ("content-encoding", "gzip"),
+        ("content-encoding", "br"),
+        ("content-type", "multipart/form-data; boundary=n"),
+    ] {
+        assert_eq!(served.send("/v1/tables/t", &[header], Some(b"n\n8\n")).refusal(), (400, "E611".into()));
+    }
 }

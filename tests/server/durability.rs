@@ -1,8 +1,10 @@
 use crate::support::{ENDLESS, Served, sorites};
 use serde_json::json;
 use std::collections::BTreeSet;
-use std::io::Read;
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::sync::Mutex;
+use std::time::Duration;
 
 #[test]
 fn killed_under_load_it_has_every_commit_that_it_acknowledged() {
@@ -58,4 +60,17 @@ fn the_store_is_locked_from_the_start() {
     let other = sorites(served.folder.path(), &["run", "--db", "db", "-e", "p(1)."]).output().unwrap();
     assert!(String::from_utf8(other.stderr).unwrap().contains("E701"));
     assert_eq!(served.run("p(2).")["commit"], 1);
+}
+
+#[test]
+fn neither_a_broken_log_nor_half_a_request_keeps_it_from_stopping() {
+    let mut served = Served::start(&["--log-requests", "--timeout=1h"]);
+    served.close_log();
+    let mut stalled = TcpStream::connect(served.url.trim_start_matches("http://")).unwrap();
+    stalled.write_all(b"POST /v1/run HTTP/1.1\r\nhost: localhost\r\ncontent-length: 9\r\n\r\n{").unwrap();
+    assert_eq!(served.run("p(1).")["commit"], 1);
+    served.signal("-TERM");
+    stalled.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+    assert_eq!(stalled.read(&mut [0]).unwrap(), 0);
+    assert!(served.end().0);
 }

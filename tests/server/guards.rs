@@ -49,7 +49,7 @@ fn it_does_not_start_open_to_others() {
 
 #[test]
 fn a_page_of_another_site_is_refused() {
-    let served = Served::start(&["--host", "kb.example"]);
+    let served = Served::start(&["--host", "kb.example", "--host", "https://kb2.example:8443/"]);
     let status = |headers: &[(&str, &str)]| served.send("/v1/run", headers, QUESTION).status;
     for host in ["other.example", "localhost.other.example", "192.0.2.1", "other.example@localhost"] {
         assert_eq!(status(&[("host", host)]), 403, "{host}");
@@ -63,6 +63,7 @@ fn a_page_of_another_site_is_refused() {
     );
     assert_eq!(status(&[("origin", &served.url), ("sec-fetch-site", "same-origin")]), 200);
     assert_eq!(status(&[("host", "[::1]:8")]), 200);
+    assert_eq!(status(&[("host", "kb2.example:8443")]), 200);
     assert_eq!(status(&[("host", "KB.example"), ("origin", "https://kb.example")]), 200);
 }
 

@@ -53,3 +53,20 @@ fn a_connection_too_many_is_closed() {
     first.read_exact(&mut [0]).unwrap();
     assert!(served.try_send("/healthz", &[], None).is_none());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_values_that_a_runaway_query_made_are_given_back() {
+    let served = Served::start(&["--max-memory=300M"]);
+    served.run("insert n(X, T) where X in 1..50000, T = concat(n, X).");
+    let _watch = served.open("GET /v1/watch?query=n(1,T)", "");
+    served.await_metric("sorites_watches 1");
+    (0..3).for_each(|_| assert_eq!(served.rows("?- n(X, n7), n(X, _)."), json!([[7]])));
+    let runaway = json!({"source": "?- X in 1..100000, T = concat(repeat(a, 100000), X)."});
+    assert_eq!(served.post("/v1/query", runaway).refusal(), (507, "E401".into()));
+    served.await_metrics("small", |line| {
+        line.strip_prefix("sorites_memory_bytes ")
+            .is_some_and(|bytes| bytes.parse::<u64>().unwrap() < 220 << 20)
+    });
+    assert_eq!(served.rows("?- N = count { n(X, _), X mod 2 = 0 }."), json!([[25_000]]));
+}

@@ -98,3 +98,47 @@ fn ctrl_c_stops_the_statement_on_the_server() {
     assert!(String::from_utf8(client.wait_with_output().unwrap().stderr).unwrap().contains("interrupted"));
     served.await_metric("sorites_running_questions 0");
 }
+
+#[test]
+fn watches_keep_their_numbers_and_may_start_in_a_transaction() {
+    let entries = "begin.\nw(1).\nwatch w(X).\nw(2).\ncommit.\nw(3).\nunwatch 1.\nwatch w(Y).\nw(4).\n";
+    assert!(same_here_and_there(Path::new("."), &[], entries).2.contains("unwatch 2."));
+}
+
+#[test]
+fn a_long_transaction_keeps_its_lines_and_its_savepoints() {
+    let entries = "begin.\np(1). % one\n\nq(X) :-\n  p(X).\nbegin. p(2).\nbegin.\np(3).\ncommit.\np(4).\nrollback.\n\
+        p(5).\nr(X) :- q(Y), X = 1 / (Y - 5).\n?- q(X).\nwhy q(1).\ncommit.\n?- r(X).\n";
+    let (_, _, stderr) = same_here_and_there(Path::new("."), &[], entries);
+    assert!(stderr.contains("<stdin>:13"), "{stderr}");
+}
+
+#[test]
+fn an_inner_transaction_that_others_have_overtaken_can_be_given_up() {
+    let served = Served::start(&[]);
+    let mut command = sorites(served.folder.path(), &["--connect", &served.url, "--format=json"]);
+    let mut repl =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut input = repl.stdin.take().unwrap();
+    writeln!(input, "begin.\nouter(1).\nbegin.\ninner(1).\n?- inner(1).").unwrap();
+    BufReader::new(repl.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    served.run("inner(1, 2).");
+    writeln!(input, "rollback.\ncommit.").unwrap();
+    drop(input);
+    assert!(repl.wait().unwrap().success());
+    assert_eq!(served.rows("?- outer(X)."), json!([[1]]));
+}
+
+#[test]
+fn a_bad_path_is_told_as_it_is_here_and_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("table.csv"), "n\n7\n").unwrap();
+    let run = |source| same_here_and_there(folder.path(), &["run", "-e", source], "");
+    assert!(run(r#"import table t from "tabel.csv"."#).2.contains("did you mean table.csv?"));
+    assert!(!run(r#"import table t from "*.json"."#).0 && !run(r#"include "none.kb"."#).0);
+
+    let served = Served::start(&[]);
+    let arguments = ["run", "--connect", &served.url, "-e", r#"p(1). export p to "none/p.csv"."#];
+    assert!(finish(sorites(folder.path(), &arguments), "").2.contains("create the folder first"));
+    assert_eq!(served.run("")["commit"], 0);
+}

@@ -22,7 +22,7 @@ pub fn sorites(folder: &Path, arguments: &[&str]) -> Command {
 pub struct Served {
     pub process: Child,
     pub url: String,
-    log: BufReader<std::process::ChildStderr>,
+    log: BufReader<Box<dyn Read + Send + Sync>>,
     pub folder: std::sync::Arc<tempfile::TempDir>,
 }
 
@@ -57,7 +57,7 @@ impl Served {
     pub fn in_folder(folder: std::sync::Arc<tempfile::TempDir>, options: &[&str]) -> Served {
         let mut command = sorites(folder.path(), &["serve", "--db", "db", "--listen", "127.0.0.1:0"]);
         let mut process = command.args(options).stderr(Stdio::piped()).spawn().unwrap();
-        let mut log = BufReader::new(process.stderr.take().unwrap());
+        let mut log = BufReader::new(Box::new(process.stderr.take().unwrap()) as Box<dyn Read + Send + Sync>);
         let url = log
             .by_ref()
             .lines()
@@ -110,9 +110,13 @@ impl Served {
     }
 
     pub fn await_metric(&self, line: &str) {
+        self.await_metrics(line, |it| it == line);
+    }
+
+    pub fn await_metrics(&self, what: &str, is_awaited: impl Fn(&str) -> bool) {
         let started = Instant::now();
-        while !self.send("/metrics", &[], None).text.lines().any(|it| it == line) {
-            assert!(started.elapsed() < Duration::from_secs(60), "never {line}");
+        while !self.send("/metrics", &[], None).text.lines().any(&is_awaited) {
+            assert!(started.elapsed() < Duration::from_secs(60), "never {what}");
             std::thread::sleep(Duration::from_millis(20));
         }
     }
@@ -121,6 +125,11 @@ impl Served {
         assert!(
             Command::new("kill").args([name, &self.process.id().to_string()]).status().unwrap().success()
         );
+    }
+
+    /// From now on, the server cannot write its log.
+    pub fn close_log(&mut self) {
+        self.log = BufReader::new(Box::new(std::io::empty()));
     }
 
     /// Whether it ended well, and what it logged.

@@ -54,3 +54,16 @@ fn a_client_that_does_not_read_is_dropped() {
     served.await_metric("sorites_dropped_watches_total 1");
     served.await_metric("sorites_watches 0");
 }
+
+#[test]
+fn a_watch_tells_when_it_has_its_old_answer_again() {
+    let served = Served::start(&[]);
+    served.run("p(1).");
+    let mut events = events(&served, "p(X)").skip(1);
+    for commit in [3, 5] {
+        served.run("drop p.");
+        assert_eq!(events.next().unwrap().1["code"], "E201");
+        served.run("p(1).");
+        assert_eq!(events.next().unwrap().1, json!({"commit": commit, "added": [], "removed": []}));
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::base::{Input, Script, read_bytes, read_text};
 use crate::error::{Code, Error, Place, Result, Source};
-use crate::files::Origin;
+use crate::files::{Origin, require_writable};
 use crate::server::wire::{Client, File, Request, raw};
 use crate::syntax;
 use crate::syntax::ast::{Expr, ExprKind, StatementKind};
@@ -11,8 +11,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Also gives the paths that it exports to.
-pub fn request(script: Script) -> Result<(Request, BTreeSet<PathBuf>)> {
+/// What a request has to do with this machine's files, besides those that go with it.
+#[derive(Default)]
+pub struct Local {
+    pub exports: BTreeMap<PathBuf, Place>,
+    /// What is wrong with each path that leads to no file.
+    missing: Vec<Error>,
+}
+
+impl Local {
+    /// An export that failed only after the commit would leave the run half done.
+    pub fn require_writable(&self) -> Result<()> {
+        self.exports.iter().try_for_each(|(path, at)| require_writable(path).map_err(|it| it.or_at(at, "")))
+    }
+
+    /// The server knows only that a file did not come. Here it is known why.
+    pub fn explain(&self, error: Error) -> Error {
+        let key = |error: &Error| (error.code(), error.place().map(Place::to_string));
+        self.missing.iter().find(|missing| key(missing) == key(&error)).cloned().unwrap_or(error)
+    }
+}
+
+pub fn request(script: Script) -> Result<(Request, Local)> {
     let here = std::env::current_dir()
         .map_err(|error| Error::new(Code::Io, format!("cannot find the current folder: {error}")))?;
     let mut parcel = Parcel { parameters: &script.parameters, ..Parcel::default() };
@@ -42,7 +62,7 @@ pub fn request(script: Script) -> Result<(Request, BTreeSet<PathBuf>)> {
         client: Some(client.into()),
         ..Request::default()
     };
-    Ok((request, parcel.exports))
+    Ok((request, parcel.local))
 }
 
 #[derive(Default)]
@@ -50,7 +70,7 @@ struct Parcel<'a> {
     parameters: &'a [(String, Value)],
     files: BTreeMap<String, File>,
     links: BTreeMap<String, String>,
-    exports: BTreeSet<PathBuf>,
+    local: Local,
     /// The files whose statements have been looked at.
     scanned: BTreeSet<PathBuf>,
 }
@@ -79,24 +99,43 @@ impl Parcel<'_> {
         }
         for statement in syntax::statements(source).map_while(Result::ok) {
             let (path, has_statements) = match &statement.kind {
-                StatementKind::Import(import) => (self.path(&import.path), false),
-                StatementKind::IncludeFile(path) => (self.path(path), true),
-                StatementKind::Export { path, .. } => {
-                    self.exports.extend(self.path(path).map(|path| folder.join(path)));
-                    continue;
-                }
+                StatementKind::Import(import) => (&import.path, false),
+                StatementKind::IncludeFile(path) => (path, true),
+                StatementKind::Export { path, .. } => (&**path, false),
                 _ => continue,
             };
-            let add_all = |path: String| {
-                let files = Origin::Folder(folder).find(&path).unwrap_or_default();
-                let files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
-                // One that is missing may be exported before it is needed.
-                files.iter().filter(|file| file.exists()).try_for_each(|file| self.add(file, has_statements))
-            };
+            let Some(path) = self.path(path) else { continue };
             let place = Place::new(source, statement.span);
-            path.map_or(Ok(()), add_all).map_err(|error| error.or_at(&place, ""))?;
+            if matches!(statement.kind, StatementKind::Export { .. }) {
+                self.local.exports.insert(folder.join(path), place);
+                continue;
+            }
+            let missing = self.add_all(folder, &path, has_statements).map_err(|it| it.or_at(&place, ""))?;
+            self.local.missing.extend(missing.map(|error| error.or_at(&place, "")));
         }
         Ok(())
+    }
+
+    /// Gives the reason if there is no such file. That need be no fault: it may be exported before it is read.
+    fn add_all(&mut self, folder: &Path, path: &str, has_statements: bool) -> Result<Option<Error>> {
+        let names = match Origin::Folder(folder).find(path) {
+            Ok(names) => names,
+            Err(error) => return Ok(Some(error)),
+        };
+        let mut missing = None;
+        for name in names {
+            let file = folder.join(&name);
+            if file.exists() {
+                self.add(&file, has_statements)?;
+            } else if !self.local.exports.contains_key(&file) {
+                missing = if has_statements {
+                    read_bytes(&file).err()
+                } else {
+                    Some(Origin::missing(folder, &name))
+                };
+            }
+        }
+        Ok(missing)
     }
 
     fn path(&self, path: &Expr) -> Option<String> {

@@ -3,7 +3,7 @@
 use crate::error::{Code, Error, Result};
 use crate::job::Cancel;
 use crate::server::wire::{LINES, Refusal, Request};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use ureq::http::{self, header};
@@ -43,7 +43,21 @@ impl Link {
 
     pub fn dump(&mut self, out: &mut dyn Write) -> Result<()> {
         let head = http::Request::get(format!("{}/v1/dump", self.url));
-        self.exchange(head, (), |body| io::copy(&mut body.as_reader(), out).and_then(|_| out.flush()))
+        let mut written = Ok(());
+        self.exchange(head, (), |body| {
+            let mut dump = BufReader::with_capacity(LARGE, body.as_reader());
+            while written.is_ok()
+                && let chunk @ [_, ..] = dump.fill_buf()?
+            {
+                let len = chunk.len();
+                written = out.write_all(chunk);
+                dump.consume(len);
+            }
+            Ok(())
+        })?;
+        written.and_then(|()| out.flush()).map_err(|error| {
+            Error::new(Code::Io, format!("cannot write the dump: {error}")).with_help("check the free space")
+        })
     }
 
     /// Ctrl-C closes the connection, which stops the statement on the server.

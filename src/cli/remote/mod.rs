@@ -4,6 +4,7 @@
 mod attach;
 mod link;
 mod results;
+mod transaction;
 mod watches;
 
 pub use link::Link;
@@ -11,27 +12,23 @@ pub use link::Link;
 use super::arguments::Common;
 use super::render::{Console, Format};
 use crate::base::{Change, Listener, Outcome, RelationSummary, Reply, Script};
-use crate::error::{Code, Error, Place, Result, Source};
+use crate::error::{Code, Error, Place, Result};
 use crate::job::Cancel;
 use crate::program::{Catalog, Column};
-use crate::server::wire::{Checked, Client, Dialogue, Done, Event, Prose, Request};
-use crate::syntax::{self, ast::StatementKind};
+use crate::server::wire::{Checked, Client, Done, Event, Prose, Request};
+use attach::Local;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use link::garbled;
 use results::Line;
-use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::PathBuf;
+use transaction::Transaction;
 use watches::Watches;
 
 pub struct Remote {
     link: Link,
     timeout_ms: Option<u32>,
-    /// The entries of the open transaction, the first of them from its `begin.` on.
-    open: Vec<Request>,
-    depth: usize,
-    /// What those entries have asked, and been told.
-    dialogue: Dialogue,
+    open: Transaction,
     watches: Watches,
 }
 
@@ -43,23 +40,20 @@ impl Remote {
         Remote {
             link: Link::new(url, cancel),
             timeout_ms,
-            open: Vec::new(),
-            depth: 0,
-            dialogue: Vec::new(),
+            open: Transaction::default(),
             watches: Watches::default(),
         }
     }
 
     /// How many `begin.`s are open.
     pub fn depth(&self) -> usize {
-        self.depth
+        self.open.depth
     }
 
     pub fn run(&mut self, script: Script, may_stay_open: bool, console: &mut Console) -> Result<()> {
-        let (entry, exports) = attach::request(script)?;
-        // Nothing of it is on the server, and its entries may no longer run there.
-        if self.depth == 1 && is_rollback(&entry) {
-            (self.open, self.depth) = (Vec::new(), 0);
+        let (entry, local) = attach::request(script)?;
+        local.require_writable()?;
+        if self.open.roll_back(&entry) {
             return console.receive(Outcome::Change(Change::RolledBack));
         }
         let prose = match console.format {
@@ -68,10 +62,11 @@ impl Remote {
             _ => Prose::Words,
         };
         let own = entry.client.as_deref().cloned().unwrap_or_default();
-        let (earlier, watches) = (self.open.clone(), self.watches.statements());
-        let client = Some(Client { prose, may_stay_open, earlier, watches, ..own }.into());
+        let (earlier, watches, last_watch) =
+            (self.open.entries.clone(), self.watches.statements(), self.watches.last());
+        let client = Some(Client { prose, may_stay_open, earlier, watches, last_watch, ..own }.into());
         let mut request = Request { client, timeout_ms: self.timeout_ms, ..entry };
-        let (mut dialogue, mut told) = (if self.depth > 0 { self.dialogue.clone() } else { Vec::new() }, 0);
+        let (mut dialogue, mut told) = (self.open.dialogue(), 0);
         let mut watches = self.watches.clone();
         let done = loop {
             request
@@ -82,19 +77,13 @@ impl Remote {
             let reply = self.link.post("/v1/run", &request)?;
             let lines: Vec<_> = reply.lines().collect();
             let new = &lines[std::mem::replace(&mut told, lines.len().saturating_sub(1)).min(told)..];
-            match self.tell(new, &mut watches, &exports, console)? {
+            match self.tell(new, &mut watches, &local, console)? {
                 Break(done) => break done,
                 Continue(exchange) => dialogue.push(exchange),
             }
         };
-        (self.watches, self.dialogue) = (watches, dialogue);
-        request.client.iter_mut().for_each(|client| (client.earlier, client.watches) = Default::default());
-        self.open.push(request);
-        self.depth = done.open.map_or(0, |open| open.depth);
-        self.open.drain(..done.open.map_or(usize::MAX, |open| open.entry).min(self.open.len()));
-        if let (Some(first), Some(open)) = (self.open.first_mut(), done.open) {
-            blank_out(&mut first.source, open.offset);
-        }
+        self.watches = watches;
+        self.open.add(request, done.open);
         Ok(())
     }
 
@@ -134,26 +123,26 @@ impl Remote {
         &self,
         lines: &[&str],
         watches: &mut Watches,
-        exports: &BTreeSet<PathBuf>,
+        local: &Local,
         console: &mut Console,
     ) -> Result<ControlFlow<Done, (String, Option<Reply>)>> {
         for text in lines {
             match results::read(text, console.format)? {
                 Line::Verbatim => console.receive_line(text)?,
-                Line::Result(result) => {
-                    watches.follow(result, self.depth > 0).map_or(Ok(()), |result| console.receive(result))?
-                }
+                Line::Result(result) => watches
+                    .follow(result, self.depth() > 0)
+                    .map_or(Ok(()), |result| console.receive(result))?,
                 Line::Event(Event::Change { text }) => console.confirm(&text),
                 Line::Event(Event::Notice { text }) => console.receive(Outcome::Notice(text))?,
                 Line::Event(Event::Warning(problem)) => console.receive(Outcome::Warning(problem.into()))?,
                 Line::Event(Event::File { path, base64 }) => {
                     // A server may fill only the files that the statements name.
-                    let path =
-                        exports.get(&PathBuf::from(path)).ok_or_else(|| garbled("it has a stray file"))?;
+                    let named = local.exports.get_key_value(&PathBuf::from(path));
+                    let (path, _) = named.ok_or_else(|| garbled("it has a stray file"))?;
                     crate::files::save(path, BASE64_STANDARD.decode(base64).map_err(garbled)?)
                         .map_err(|error| error.with_help("any change was committed all the same"))?;
                 }
-                Line::Event(Event::Error(problem)) => return Err(problem.into()),
+                Line::Event(Event::Error(problem)) => return Err(local.explain(problem.into())),
                 Line::Event(Event::Done(done)) => {
                     let held_back = watches.keep(&done.watches, done.open.is_some());
                     return held_back
@@ -168,18 +157,4 @@ impl Remote {
         }
         Err(Error::new(Code::Unreachable, "the server's reply breaks off"))
     }
-}
-
-fn is_rollback(entry: &Request) -> bool {
-    let source = Source::new("", entry.source.chars().take(1 << 10).collect::<String>());
-    let is_whole = source.text().len() == entry.source.len();
-    is_whole
-        && matches!(syntax::parse(&source).as_deref(), Ok([only]) if only.kind == StatementKind::Rollback)
-}
-
-/// Keeps the offsets and the lines of the rest.
-fn blank_out(text: &mut String, end: usize) {
-    let end = text.floor_char_boundary(end);
-    let blank: String = text[..end].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-    text.replace_range(..end, &blank);
 }

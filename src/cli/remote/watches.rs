@@ -11,7 +11,10 @@ use std::sync::Arc;
 type Rows = OrdSet<Vec<Value>>;
 
 #[derive(Clone, Default)]
-pub struct Watches(BTreeMap<usize, Watch>);
+pub struct Watches {
+    by_number: BTreeMap<usize, Watch>,
+    last: usize,
+}
 
 #[derive(Clone, Default)]
 struct Watch {
@@ -24,15 +27,22 @@ struct Watch {
 
 impl Watches {
     pub fn statements(&self) -> Vec<(usize, String)> {
-        self.0.iter().map(|(&number, watch)| (number, watch.statement.clone())).collect()
+        self.by_number.iter().map(|(&number, watch)| (number, watch.statement.clone())).collect()
+    }
+
+    /// The highest number that one has had.
+    pub fn last(&self) -> u32 {
+        self.last.try_into().unwrap_or(u32::MAX)
     }
 
     /// Gives the result as it is to be shown. Inside a transaction, changes are held back.
     pub fn follow(&mut self, result: Outcome, is_in_transaction: bool) -> Option<Outcome> {
         let Outcome::Watched { watch: number, added, removed } = &result else { return Some(result) };
+        self.last = self.last.max(*number);
         let rows_of =
             |answers: &Answers| answers.rows().map(|row| row.values().collect::<Vec<_>>()).collect();
-        let (is_new, watch) = (!self.0.contains_key(number), self.0.entry(*number).or_default());
+        let (is_new, watch) =
+            (!self.by_number.contains_key(number), self.by_number.entry(*number).or_default());
         watch.told = watch.told.clone().relative_complement(rows_of(removed)).union(rows_of(added));
         watch.columns = added.columns().map(ArcStr::from).collect();
         if is_new {
@@ -44,11 +54,12 @@ impl Watches {
 
     /// Ends a reply, after which these are in force.
     pub fn keep(&mut self, statements: &[(usize, String)], is_in_transaction: bool) -> Vec<Outcome> {
-        let (mut old, mut held_back) = (std::mem::take(&mut self.0), Vec::new());
+        let (mut old, mut held_back) = (std::mem::take(&mut self.by_number), Vec::new());
         for (number, statement) in statements {
             let mut watch = old.remove(number).unwrap_or_default();
             held_back.extend(if is_in_transaction { None } else { watch.news(*number) });
-            self.0.insert(*number, Watch { statement: statement.clone(), told: Rows::new(), ..watch });
+            self.by_number
+                .insert(*number, Watch { statement: statement.clone(), told: Rows::new(), ..watch });
         }
         held_back
     }

@@ -193,6 +193,11 @@ pub fn append_json_rows(out: &mut Vec<u8>, rows: Rows, part: Range<usize>) -> io
     Json::new(Rows { names: None, ..rows }, Layout::OneLine).encode(part, out)
 }
 
+/// Fails if [`save`] could not even start.
+pub fn require_writable(path: &Path) -> Result<()> {
+    Staged::new(path, &path.to_string_lossy()).map(drop)
+}
+
 /// Writes a file whole or not at all.
 pub fn save(path: &Path, content: Vec<u8>) -> Result<()> {
     let staged = Staged::new(path, &path.to_string_lossy())?;

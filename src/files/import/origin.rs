@@ -46,6 +46,13 @@ impl Origin<'_> {
         Ok(files)
     }
 
+    /// The error for a file that the disk does not have.
+    pub fn missing(folder: &Path, name: &str) -> Error {
+        let similar = similar_file(&folder.join(name));
+        Error::new(Code::Io, format!("cannot read {name}: there is no such file"))
+            .with_help(similar.map_or_else(|| looked_in(folder), |it| format!("did you mean {it}?")))
+    }
+
     pub(super) fn open(self, name: &str, job: &Job) -> Result<Bytes> {
         let folder = match self {
             Origin::Folder(folder) => folder,
@@ -56,12 +63,7 @@ impl Origin<'_> {
         let path = folder.join(name);
         match File::open(&path) {
             Ok(file) => Bytes::of_file(name, file, job),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                let help =
-                    similar_file(&path).map_or_else(|| looked_in(folder), |it| format!("did you mean {it}?"));
-                Err(Error::new(Code::Io, format!("cannot read {name}: there is no such file"))
-                    .with_help(help))
-            }
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(Origin::missing(folder, name)),
             Err(error) => Err(unreadable(name, &error)),
         }
     }

@@ -8,10 +8,10 @@ use crate::files::Attached;
 use crate::server::app::App;
 use crate::server::gate::Access;
 use crate::server::reply::Reply;
-use crate::server::wire::{Checked, Problem, Request};
+use crate::server::wire::{Checked, Problem, Request, status_of};
 use axum::Json;
-use axum::body::Body;
 use axum::extract::{self, State};
+use axum::http::StatusCode;
 use axum::response::Response;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -25,7 +25,7 @@ const SMALL: usize = 8 << 10;
     content((Results = "application/json"), (Line = "application/x-ndjson")),
 )))]
 pub async fn run(access: Access, State(app): State<Arc<App>>, request: extract::Request) -> Result<Response> {
-    answer(&app, access, Reply::for_client(request.headers()), request.into_body()).await
+    answer(&app, access, request).await
 }
 
 /// Ask, on a snapshot. Changes may stand only between `begin.` and `rollback.`
@@ -34,15 +34,19 @@ pub async fn run(access: Access, State(app): State<Arc<App>>, request: extract::
     content((Results = "application/json"), (Line = "application/x-ndjson")),
 )))]
 pub async fn query(_: Access, State(app): State<Arc<App>>, request: extract::Request) -> Result<Response> {
-    answer(&app, Access::Read, Reply::for_client(request.headers()), request.into_body()).await
+    answer(&app, Access::Read, request).await
 }
 
 /// Find the faults in statements, without running them.
 #[utoipa::path(post, path = "/v1/check", request_body = Request, responses((
     status = OK, description = "The errors and warnings, if there are any", body = Checked,
 )))]
-pub async fn check(_: Access, State(app): State<Arc<App>>, body: Body) -> Result<Json<Checked>> {
-    let (bytes, _room) = app.bodies.read(body).await?;
+pub async fn check(
+    _: Access,
+    State(app): State<Arc<App>>,
+    request: extract::Request,
+) -> Result<Json<Checked>> {
+    let (bytes, _room) = app.bodies.read(request).await?;
     let check = move |kb: &Kb| {
         let (mut request, mut outcomes) = (Request::parse(&bytes)?, Vec::new());
         let scripts = request.kept()?.earlier.into_iter().chain([request.into_script()?.0]);
@@ -58,8 +62,9 @@ pub async fn check(_: Access, State(app): State<Arc<App>>, body: Body) -> Result
     app.reads.run(&app.kb, app.settings.timeout, check).await
 }
 
-async fn answer(app: &App, access: Access, mut reply: Reply, body: Body) -> Result<Response> {
-    let (bytes, _room) = app.bodies.read(body).await?;
+async fn answer(app: &App, access: Access, request: extract::Request) -> Result<Response> {
+    let mut reply = Reply::for_client(request.headers());
+    let (bytes, _room) = app.bodies.read(request).await?;
     let is_small = bytes.len() <= SMALL;
     let mut request = beside(is_small, move || Request::parse(&bytes)).await?;
     reply.max_rows = request.max_rows.map(|rows| rows as usize);
@@ -95,10 +100,10 @@ impl Errand {
         let Errand { script, kept, files, access, limit, is_small, hash } = self;
         let kb = app.kb.clone();
         let visit = beside(is_small, move || kb.visit(script, kept)).await?;
-        if visit.writes && access == Access::Read {
+        if visit.writes() && access == Access::Read {
             return Err(read_only());
         }
-        let lane = if visit.writes { &app.writes } else { &app.reads };
+        let lane = if visit.writes() { &app.writes } else { &app.reads };
         let limit = limit.unwrap_or(Duration::MAX).min(app.settings.timeout);
         // What came before an error is told too, so the reply has to outlive the task.
         let (keeper, mut kept) = tokio::sync::oneshot::channel();
@@ -110,9 +115,14 @@ impl Errand {
             end
         });
         let end = end.await;
+        if let Err(error) = &end
+            && status_of(error.code()) == StatusCode::INTERNAL_SERVER_ERROR
+        {
+            tracing::error!("{error}");
+        }
         let Ok((reply, taken)) = kept.try_recv() else { return Err(end.err().unwrap_or_else(lost)) };
         hash.inspect(|&hash| app.quick.note(hash, taken));
-        beside(is_small, move || reply.finish(end)).await
+        beside(is_small && reply.exports.is_empty(), move || reply.finish(end)).await
     }
 }
 

@@ -58,13 +58,18 @@ pub async fn upload(
         return Err(malformed(format!("{layout:?} is no layout")).with_help("use table, facts or json"));
     }
     let media = request.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok()).unwrap_or_default();
+    // Its boundaries would pass for rows.
+    if media.to_ascii_lowercase().starts_with("multipart/") {
+        return Err(malformed("the body is a form, not a table")
+            .with_help("send the file itself, as with `curl --data-binary @FILE`"));
+    }
     let extension = EXTENSIONS.iter().find(|(part, _)| media.contains(part)).map_or("csv", |it| it.1);
-    let named = options.remove("file");
+    let named = options.remove("file").filter(|name| !name.is_empty());
     let (append, file) = (named.is_none(), named.unwrap_or_else(|| format!("upload.{extension}")));
     let script = import(&layout, &relation, &file, &options).append(append);
 
     let reply = Reply::for_client(request.headers());
-    let (bytes, _room) = app.bodies.read(request.into_body()).await?;
+    let (bytes, _room) = app.bodies.read(request).await?;
     let files = Arc::new(Attached::default());
     files.add(file.as_ref(), bytes, None);
     let script = script.confined_to(Arc::clone(&files));

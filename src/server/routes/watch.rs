@@ -28,6 +28,8 @@ const STALL: Duration = Duration::from_secs(5);
 const HEARTBEAT: Duration = Duration::from_secs(15);
 /// Commits that follow closely are looked at together, which spares the writer a wake-up for each.
 const NAP: Duration = Duration::from_millis(10);
+/// How often a watch that has no answer looks whether it has the old one again.
+const RECOVERY: Duration = Duration::from_millis(500);
 const MOST_AT_ONCE: usize = 256;
 
 #[derive(Deserialize, IntoParams)]
@@ -100,27 +102,43 @@ struct Feed {
     runtime: Handle,
 }
 
+/// Why a watch last had no answer, so that the same is not told at every commit.
+struct Trouble {
+    message: String,
+    commit: u64,
+}
+
 impl Feed {
     fn follow(
         &self,
         first: Vec<Piece>,
         mut subscription: Subscription,
     ) -> Result<(), SendTimeoutError<Vec<u8>>> {
-        // The last error, so that the same is not told at every commit.
-        let (mut events, mut trouble) = (first, None);
+        let (mut events, mut trouble) = (first, None::<Trouble>);
         loop {
             self.send(std::mem::take(&mut events))?;
             std::thread::sleep(NAP);
-            for patience in [HEARTBEAT].into_iter().chain([Duration::ZERO; MOST_AT_ONCE]) {
-                match subscription.wait(patience) {
+            let patience = if trouble.is_some() { RECOVERY } else { HEARTBEAT };
+            for patience in [patience].into_iter().chain([Duration::ZERO; MOST_AT_ONCE]) {
+                let (outcome, commit) = (subscription.wait(patience), subscription.commit());
+                match outcome {
                     Ok(Some(update)) => {
                         events.extend(change_event(update));
                         trouble = None;
                     }
-                    Ok(None) => break,
+                    Ok(None) => {
+                        events.extend(
+                            trouble.take_if(|it| it.commit < commit).map(|_| no_change_event(commit)),
+                        );
+                        break;
+                    }
                     Err(error) if error.code() == Code::Cancelled => return Ok(()),
-                    Err(error) if trouble.replace(error.to_string()) == Some(error.to_string()) => {}
-                    Err(error) => events.push(Piece::Text(error_event(&error))),
+                    Err(error) => {
+                        let before = trouble.replace(Trouble { message: error.message().into(), commit });
+                        if before.is_none_or(|before| before.message != error.message()) {
+                            events.push(Piece::Text(error_event(&error)));
+                        }
+                    }
                 }
             }
             events.extend(events.is_empty().then(|| ":\n\n".into()));
@@ -143,6 +161,10 @@ fn first_event(subscription: &Subscription) -> Result<Vec<Piece>> {
 fn change_event(Update { commit, added, removed }: Update) -> [Piece; 5] {
     let start = format!("event: change\ndata: {{\"commit\": {commit}, \"added\": ");
     [start.into(), Piece::Rows(added), r#", "removed": "#.into(), Piece::Rows(removed), "}\n\n".into()]
+}
+
+fn no_change_event(commit: u64) -> Piece {
+    format!("event: change\ndata: {{\"commit\": {commit}, \"added\": [], \"removed\": []}}\n\n").into()
 }
 
 fn error_event(error: &Error) -> Vec<u8> {

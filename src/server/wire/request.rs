@@ -72,6 +72,9 @@ pub struct Client {
     /// The `watch` statements in force, by number. Each gives all its rows first.
     #[schema(value_type = Vec<Vec<serde_json::Value>>)]
     pub watches: Vec<(usize, String)>,
+    /// The highest number that a watch has had. The next gets the one after it.
+    #[schema(maximum = 4_294_967_295_u32, format = Int64)]
+    pub last_watch: u32,
     /// If someone is there to be asked: the questions so far, with their replies. A new one ends the request.
     #[schema(value_type = Option<Vec<Vec<serde_json::Value>>>)]
     pub dialogue: Option<Dialogue>,
@@ -98,6 +101,7 @@ impl Request {
             Error::new(Code::BadRequest, format!("the body is not a request: {cause}"))
                 .with_help(r#"send JSON such as {"source": "?- edge($from, To).", "params": {"from": 1}}"#)
         };
+        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
         // Serde would also take the fields from an array.
         if !body.trim_ascii_start().starts_with(b"{") {
             return Err(refuse("it is no JSON object".into()));
@@ -128,7 +132,7 @@ impl Request {
         let Some(client) = &mut self.client else { return Ok(Kept::default()) };
         let earlier = client.earlier.drain(..).map(|request| Ok(request.into_script()?.0));
         let mut kept = Kept { earlier: earlier.collect::<Result<_>>()?, ..Kept::default() };
-        kept.may_stay_open = client.may_stay_open;
+        (kept.may_stay_open, kept.last_watch) = (client.may_stay_open, client.last_watch as usize);
         for (number, source) in std::mem::take(&mut client.watches) {
             let watch = Request { source, params: self.params.clone(), ..Request::default() };
             kept.watches.insert(number, watch.into_script()?.0);
