@@ -21,6 +21,8 @@ const QUESTIONS: usize = 5;
 const SHOWN: usize = 50;
 const DOCUMENTS: usize = 100_000;
 const USERS_TIMED: usize = 30;
+const LIKES_TIMED: usize = 5;
+const BEST: &str = "?- recommended(mine, D, S) order by S desc limit 10.";
 const FORGET: &str = "retract interest(_, _, _). retract liked(_, _).";
 
 struct User {
@@ -130,34 +132,48 @@ fn recall(index: &Index, by_tags: &Vectors, users: &[User]) -> Result {
     Ok(())
 }
 
-/// Times each turn: an answer is committed, and the next question and the ten best documents are found.
+/// Times each turn: an answer is committed, and the next question and the ten best documents are found. Then the
+/// user likes packages, one a turn.
 fn speed(index: &Index, users: &[User]) -> Result {
     let kb = Kb::in_memory();
     kb.run("include talkmine.")?;
-    let copies = index.tags.values().cycle().take(DOCUMENTS).enumerate();
+    let names = index.tags.keys().cycle().take(DOCUMENTS).enumerate();
+    let copies = names.map(|(at, name)| (format!("{name} {}", at / index.tags.len()), name));
     let started = Instant::now();
-    kb.insert(
-        "indexes",
-        copies.flat_map(|(at, tags)| tags.iter().map(move |tag| ("debian", format!("d{at}"), tag))),
-    )?;
+    for (relation, sets, ending) in [("indexes", &index.tags, ""), ("cites", &index.links, " 0")] {
+        // All copies cite the first, so what is much cited stays so.
+        let facts = copies.clone().flat_map(|(copy, name)| {
+            sets.get(name)
+                .into_iter()
+                .flatten()
+                .map(move |it| ("debian", copy.clone(), format!("{it}{ending}")))
+        });
+        kb.insert(relation, facts)?;
+    }
     println!("{DOCUMENTS} documents stated in {:.0?}", started.elapsed());
-    let mut turns = Vec::new();
+    let (mut answers, mut likes) = (Vec::new(), Vec::new());
     for user in users.iter().step_by(users.len().div_ceil(USERS_TIMED)) {
         let mut question = Some(user.start.clone());
         for _ in 0..=QUESTIONS {
             let (Some(tag), started) = (question, Instant::now()) else { break };
             question = user.answer(&kb, &tag)?;
-            kb.ask("?- recommended(mine, D, S) order by S desc limit 10.")?;
-            turns.push(started.elapsed());
+            kb.ask(BEST)?;
+            answers.push(started.elapsed());
+        }
+        for package in user.known.iter().take(LIKES_TIMED) {
+            let started = Instant::now();
+            kb.insert("liked", [("mine", format!("{package} 0"))])?;
+            kb.ask(BEST)?;
+            likes.push(started.elapsed());
         }
         kb.run(FORGET)?;
     }
-    let first = turns[0];
-    turns.sort_unstable();
-    let [median, most, worst] = [50, 95, 100].map(|share| turns[(turns.len() - 1) * share / 100]);
-    println!(
-        "{} turns: first {first:.0?}, median {median:.0?}, 95% {most:.0?}, worst {worst:.0?}",
-        turns.len()
-    );
+    for (kind, mut turns) in [("answers", answers), ("likes", likes)] {
+        let first = turns[0];
+        turns.sort_unstable();
+        let [median, most, worst] = [50, 95, 100].map(|share| turns[(turns.len() - 1) * share / 100]);
+        let count = turns.len();
+        println!("{count} {kind}: first {first:.0?}, median {median:.0?}, 95% {most:.0?}, worst {worst:.0?}");
+    }
     Ok(())
 }

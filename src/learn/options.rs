@@ -94,30 +94,18 @@ const METHODS: [(&str, Method); 11] = [
     ("bayes", Method::Bayes),
     ("holographic", Method::Holographic),
 ];
-const ANY_METHOD: [&str; 9] = [
-    "max_rules",
-    "max_conditions",
-    "ignore",
-    "weights",
-    "nominal",
-    "numeric",
-    "order",
-    "attributes",
-    "examples",
-];
-/// These have statements of their own.
-const OTHER_METHODS: [&str; 7] =
-    ["version_space", "trepan", "local_units", "rulex", "recurrent", "automaton", "formula"];
+/// Beside [`Options::COLUMNS`].
+const ANY_METHOD: [&str; 6] = ["max_rules", "max_conditions", "weights", "order", "attributes", "examples"];
 /// These shape conditions and rules, which a network does not have.
 const RULES_ONLY: [&str; 3] = ["max_rules", "max_conditions", "order"];
 
 impl Method {
-    pub fn named(name: &str) -> Result<Method> {
-        let known = METHODS.iter().find(|(known, _)| *known == name).map(|&(_, method)| method);
-        let message = format!("`{}` is not a method for tables", Word(name));
-        known.ok_or_else(|| {
-            unknown(message, name, &[&METHODS.map(|(name, _)| name)[..], &OTHER_METHODS].concat())
-        })
+    pub fn named(name: &str) -> Option<Method> {
+        METHODS.iter().find(|(known, _)| *known == name).map(|&(_, method)| method)
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        METHODS.into_iter().map(|(name, _)| name)
     }
 
     pub fn name(self) -> &'static str {
@@ -144,6 +132,9 @@ impl Method {
 }
 
 impl Options {
+    /// They say how columns are read, and notices name them. So whatever reads columns takes them.
+    pub const COLUMNS: [&str; 3] = ["ignore", "nominal", "numeric"];
+
     pub fn of(method: Method) -> Options {
         Options {
             method,
@@ -174,8 +165,10 @@ impl Options {
     /// From each option's name, value and place.
     pub fn new(method: Method, given: &[(&str, Value, Place)]) -> Result<Options> {
         let mut options = Options::of(method);
-        let (statement, mut names) =
-            (format!("the method `{}`", method.name()), [&ANY_METHOD, method.own_options()].concat());
+        let (statement, mut names) = (
+            format!("the method `{}`", method.name()),
+            [&Self::COLUMNS[..], &ANY_METHOD, method.own_options()].concat(),
+        );
         names.retain(|name| method != Method::Network || !RULES_ONLY.contains(name));
         names.retain(|name| !method.scores() || !name.starts_with("max_"));
         read_options(&statement, &names, given, |name, value| options.set(name, value))?;
@@ -185,7 +178,9 @@ impl Options {
     pub fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
         const COLUMNS: &str = "a list of columns, such as `[name, phone]`";
         match name {
-            _ if self.method.scores() && !ANY_METHOD.contains(&name) => self.scoring.set(name, value)?,
+            _ if self.method.scores() && self.method.own_options().contains(&name) => {
+                self.scoring.set(name, value)?
+            }
             _ if Training::OPTIONS.contains(&name) => self.training.set(name, value)?,
             "max_rules" if self.method == Method::Boost && count(value)? < 3 => {
                 return Err("a whole number from 3, as two rules count the votes");
@@ -276,7 +271,7 @@ pub fn read_options(
     Ok(())
 }
 
-fn unknown(message: String, name: &str, known: &[&str]) -> Error {
+pub fn unknown(message: String, name: &str, known: &[&str]) -> Error {
     Error::new(Code::BadOption, message).with_help(match closest(name, known.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("choose from `{}`", known.join("`, `")),

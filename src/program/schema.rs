@@ -51,6 +51,7 @@ impl Schema {
         let message = format!("the column `{column}` of `{relation}` takes {accepts}, not {value}");
         Err(Error::new(Code::WrongType, message).with_help(match value {
             Value::Null => format!("declare it as `{column}: {accepts}?` to allow null"),
+            _ if accepts.base == crate::value::BaseType::Share => "a share is a number from 0 to 1".into(),
             _ => "change the value, or the column's type".into(),
         }))
     }

@@ -118,7 +118,7 @@ impl Builder<'_> {
                 meant.map_or("unknown".into(), |meant| format!("did you mean `{meant}`?")),
             )
             .with_help(
-                "the types are `text`, `int`, `number`, `bool` and `list`; a `?` after one allows null",
+                "the types are `text`, `int`, `number`, `share`, `bool` and `list`; a `?` after one allows null",
             ))
     }
 

@@ -151,18 +151,21 @@ pub enum BaseType {
     Text,
     Int,
     Number,
+    /// A number from 0 to 1.
+    Share,
     Bool,
     List,
 }
 
 impl BaseType {
-    pub const ALL: [BaseType; 5] = [Self::Text, Self::Int, Self::Number, Self::Bool, Self::List];
+    pub const ALL: [BaseType; 6] = [Self::Text, Self::Int, Self::Number, Self::Share, Self::Bool, Self::List];
 
     pub fn name(self) -> &'static str {
         match self {
             BaseType::Text => "text",
             BaseType::Int => "int",
             BaseType::Number => "number",
+            BaseType::Share => "share",
             BaseType::Bool => "bool",
             BaseType::List => "list",
         }
@@ -174,6 +177,7 @@ impl ColumnType {
         match (self.base, value) {
             (_, Value::Null) => self.nullable,
             (BaseType::Int, Value::Number(number)) => number.is_whole(),
+            (BaseType::Share, _) => value.as_f64().is_some_and(|share| (0.0..=1.0).contains(&share)),
             (BaseType::Text, Value::Text(_))
             | (BaseType::Number, Value::Number(_))
             | (BaseType::Bool, Value::Bool(_))

@@ -114,5 +114,5 @@ fn folds_test_the_method_on_rows_that_it_has_not_seen() {
     assert_eq!(report(&kb, "test m.").right, 40);
     let folded = report(&kb, "test m with folds: 10.");
     assert!(folded.rows == 40 && folded.right < 20, "{folded}");
-    refused(&kb, "test m with folds: 41.", &["40 rows"]);
+    refused(&kb, "test m with folds: 41.", &["only 40 of the rows"]);
 }

@@ -67,12 +67,13 @@ fn singletons_spans_and_narrow_terms_are_weighed_rightly() {
 fn bad_degrees_and_shapes_are_refused_and_nothing_is_stored() {
     let kb = kb(TIPPING);
     for (bad, words) in [
-        ("degree(1, food, poor, 1.5).", "degree_is_from_0_to_1"),
-        ("degree(1, food, poor, -0.1).", "degree_is_from_0_to_1"),
+        ("degree(1, food, poor, 1.5).", "a number from 0 to 1"),
+        ("degree(1, food, poor, -0.1).", "a number from 0 to 1"),
         (
             "reading(1, food, 0). degree(C, a, b, 2 * D) :- measured(C, food, poor, D).",
-            "degree_is_from_0_to_1",
+            "a number from 0 to 1",
         ),
+        ("degree(9, food, poor, -0.1).", "a number from 0 to 1"),
         ("degree(1, food, poor, high).", "number"),
         ("term(a, b, [triangle, 3, 2, 4]).", "shape_is_known_and_in_order"),
         ("term(a, b, [triangle, 1, 2]).", "shape_is_known_and_in_order"),

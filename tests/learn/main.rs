@@ -10,6 +10,7 @@ mod extraction;
 mod formulas;
 mod fuzzy;
 mod grammars;
+mod methods;
 mod models;
 mod networks;
 mod papers;

@@ -228,3 +228,37 @@ fn a_program_is_checked_without_learning() {
     check(format!("{learned} consult b for 1 with heat: hot. consult h.")).unwrap();
     assert!(check(format!("{learned} consult b with hat: hot.")).is_err());
 }
+
+#[test]
+fn a_model_is_learned_again_although_rules_read_its_parts() {
+    for (method, part) in [
+        ("bayes", "m_probability(R, _, _)"),
+        ("holographic", "m_score(R, _, _)"),
+        ("fuzzy", "m_vote(R, _, _, _)"),
+    ] {
+        let learn = format!("learn m from day for play using {method}.");
+        let kb = kb(&format!("{DAYS} {learn} scored(R) :- {part}."));
+        kb.run(format!("day(15, sunny, hot, high, true, yes). revise m. {learn}")).unwrap();
+        assert_eq!(rows(&kb, "?- scored(R), R > 13."), "14 15", "{method}");
+        refused(&kb, "learn m from day for play using aq.", &["`scored` depends on it"]);
+    }
+}
+
+#[test]
+fn the_memory_is_the_least_squares_one_of_numpy() {
+    let kb =
+        kb("relation t(id, a, b, class). t(N, N * N mod 13, N * 5 mod 7, N * N mod 11 mod 3) :- N in 1..30.
+        learn h from t for class using holographic with terms: 0.");
+    // From `numpy.linalg.solve` on the normal equations of the terms 1, a and b, damped by 0.6.
+    is_near(&kb, "?- h_response(1, 0, Real, _).", -0.098681930022);
+    is_near(&kb, "?- h_response(1, 1, Real, _).", -0.575167171518);
+    is_near(&kb, "?- h_response(7, 2, _, Imaginary).", 0.602665370129);
+    assert_eq!(rows(&kb, "?- h_score(R, C, S), h_response(R, C, Real, _), abs(S - 3000 * Real) > 4."), "");
+}
+
+#[test]
+fn repeated_rows_do_not_get_an_interval_each() {
+    let kb = kb("relation t(id, x, class). t([N, Copy], N / 2, N mod 2) :- N in 0..99, Copy in 1..50.");
+    let learned = report(&kb, "learn m from t for class using bayes.");
+    assert!(learned.summary.ends_with(": 64 values and 0 joins"), "{learned}");
+}

@@ -185,3 +185,42 @@ fn a_consultation_asks_until_it_is_settled() {
     assert!(terminal.press(CTRL_C).see(LISTENING).contains("interrupted"));
     terminal.leave("quit\r");
 }
+
+#[cfg(feature = "server")]
+#[test]
+fn dialogues_are_held_with_a_server() {
+    use std::io::{BufRead, BufReader};
+    struct Server(std::process::Child);
+    impl Drop for Server {
+        fn drop(&mut self) {
+            _ = self.0.kill().and_then(|()| self.0.wait());
+        }
+    }
+    let folder = tempdir().unwrap();
+    let mut serve = crate::sorites(folder.path(), &["serve", "--db", "db", "--listen", "127.0.0.1:0"]);
+    let mut server = Server(serve.stderr(std::process::Stdio::piped()).spawn().unwrap());
+    let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines();
+    let url = log.find_map(|line| line.unwrap().strip_prefix("listening on ").map(String::from)).unwrap();
+    let mut terminal = Terminal::of(crate::sorites(folder.path(), &["--connect", &url]));
+
+    terminal.enter("relation t(id, sky, wind: number).");
+    terminal.enter("m(R, stay) :- t(id: R, sky: rain, wind: > 20). else m(R, go) :- t(id: R).");
+    terminal.press("consult m with sky: rain.\r").see("wind?");
+    for wrong in ["calm\r", "gusty\r"] {
+        terminal.press(wrong).see("wind takes a number");
+        assert!(!terminal.see("wind?").contains("takes"), "a notice came twice");
+    }
+    terminal.expect("30", "settled  stay");
+
+    terminal.enter("include talkmine. indexes(s, 1, chess). indexes(s, 1, go). indexes(s, 2, go).");
+    let learn = "learn games from interest using talkmine with adapt: true.\r";
+    terminal.press(learn).see("looking for?");
+    terminal.press("chess\r").see("interested in go?");
+    assert!(terminal.press(CTRL_C).see(LISTENING).contains("interrupted"));
+    terminal.expect("?- interest(games, K, _).", "no rows");
+    terminal.press(learn).see("looking for?");
+    terminal.press("chess\r").see("interested in go?");
+    terminal.expect("y", "no question is left");
+    terminal.expect("?- interest(games, K, yes), used(Use, s, K, 1).", "2 rows");
+    terminal.leave(CTRL_D);
+}

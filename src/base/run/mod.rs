@@ -188,11 +188,6 @@ impl<'a> Runner<'a> {
             }
             Rough(rough) => self.add_clause(|catalog| catalog.add_rough(rough, place)),
             Owner { owner, options } => self.owner(owner, options),
-            Learn(learn)
-                if learn.class.is_none() && learn.method.as_ref().is_some_and(|it| it.text == "common") =>
-            {
-                self.learn_common_language(learn, place, job)
-            }
             Learn(learn) => self.learn(learn, place, job),
             Apply { model, table, result } => self.apply([model, table, result], place, job),
             Test { model, table, options } => self.test(model, table.as_ref(), options, job),

@@ -179,6 +179,7 @@ enum BaseTypeForm {
     Text,
     Int,
     Number,
+    Share,
     Bool,
     List,
 }

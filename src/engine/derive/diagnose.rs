@@ -130,7 +130,10 @@ pub fn require_fit(
         Code::WrongType,
         format!("`{fact}` is derived, but column {} has the type `{kind}`", column + 1),
     )
-    .with_help("convert the value, rule it out, or change the type in the declaration");
+    .with_help(match kind.base {
+        crate::value::BaseType::Share => "a share is a number from 0 to 1: keep the value within that",
+        _ => "convert the value, rule it out, or change the type in the declaration",
+    });
     for rule in &definition.rules {
         if gives(rule)? {
             return Err(error

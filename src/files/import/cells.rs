@@ -103,6 +103,9 @@ impl<'a> Cells<'a> {
             Value::Number(_) if declared.base == BaseType::Int => {
                 (format!("holds {value}"), "correct it, or declare the column as `number`".into())
             }
+            _ if declared.base == BaseType::Share => {
+                (format!("holds {value}"), "correct it: a share is a number from 0 to 1".into())
+            }
             _ => (format!("holds {value}"), "correct it, or declare the column with another type".into()),
         };
         let cause = format!("{} is declared as {declared}, but {found} here", column.title());

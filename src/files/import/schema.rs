@@ -72,7 +72,7 @@ impl<'a> Schema<'a> {
         let column = |(position, known): (usize, &KnownColumn)| {
             let declared_kind = known.declared.map(|declared| match declared.base {
                 BaseType::Text => Kind::Text,
-                BaseType::Int | BaseType::Number => Kind::Number,
+                BaseType::Int | BaseType::Number | BaseType::Share => Kind::Number,
                 BaseType::Bool => Kind::Bool,
                 BaseType::List => Kind::List,
             });

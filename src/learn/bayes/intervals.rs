@@ -2,9 +2,12 @@
 
 use crate::learn::effort::Effort;
 use crate::learn::table::{Attribute, Class, Code, NULL, Table};
+use std::collections::VecDeque;
 
 /// With no more values than this, each gets an interval.
 const FEW: usize = 3;
+/// The most intervals, or two a class if that is more. Rows that repeat would otherwise get one each.
+const MANY: usize = 64;
 
 /// At most this many intervals, with about as many rows in each.
 pub fn equally_full(attribute: &Attribute, intervals: usize) -> Vec<Code> {
@@ -33,8 +36,9 @@ pub fn telling(table: &Table, at: usize, effort: &Effort) -> Vec<Code> {
     let mut cells: Vec<(Code, Class)> = cells.filter(|&(code, _)| code != NULL).collect();
     cells.sort_unstable();
     let n_log_n: Vec<f64> = (0..=cells.len()).map(|n| n as f64 * libm::log2(n.max(1) as f64)).collect();
-    let (mut cuts, mut waiting) = (Vec::new(), vec![&cells[..]]);
-    while let Some(cells) = waiting.pop().filter(|_| effort.goes_on()) {
+    let (mut cuts, mut waiting) = (Vec::new(), VecDeque::from([&cells[..]]));
+    let most = MANY.max(2 * table.classes.len());
+    while let Some(cells) = waiting.pop_front().filter(|_| cuts.len() + 1 < most && effort.goes_on()) {
         if let Some(at) = best_cut(cells, table.classes.len(), &n_log_n) {
             cuts.push(cells[at].0);
             waiting.extend([&cells[..at], &cells[at..]]);

@@ -149,7 +149,7 @@ impl Scorer for Bayes {
     }
 
     fn is_constant(&self) -> bool {
-        self.columns.iter().all(|column| column.bins.len() < 2)
+        self.estimator.priors.len() < 2 || self.columns.iter().all(|column| column.bins.len() < 2)
     }
 
     fn rules(&self, printer: &Printer) -> Result<Vec<String>> {

@@ -153,7 +153,7 @@ impl Extraction {
             labels: self.features.cases.labels.clone(),
         };
         self.theory.default = table.majority(0..table.len());
-        for rule in super::learn(&table, &Options { size, ..Options::of(Method::Aq) }, effort)?.model.rules {
+        for rule in super::learn(&table, &Options { size, ..Options::of(Method::Aq) }, effort)?.into_rules() {
             let literal = |it: &Condition| {
                 let [on_false, on_true] =
                     [1, 2].map(|code| it.test.passes(code, &table.attributes[it.attribute]));

@@ -2,9 +2,8 @@
 
 use super::expression::Function;
 use super::fit::Errors;
-use crate::learn::options::{count, each, one_of, seed, word};
+use crate::learn::options::{Method, Options, count, each, one_of, seed};
 use crate::value::Value;
-use arcstr::ArcStr;
 
 pub struct Plan {
     pub generations: usize,
@@ -14,7 +13,8 @@ pub struct Plan {
     pub functions: Vec<Function>,
     /// Which to make small. By default both kinds are tried.
     pub errors: Option<Errors>,
-    pub ignore: Vec<ArcStr>,
+    /// How the columns are read.
+    pub columns: Options,
     pub seed: u64,
 }
 
@@ -27,15 +27,15 @@ impl Default for Plan {
             max_size: 40,
             functions,
             errors: None,
-            ignore: Vec::new(),
+            columns: Options::of(Method::List),
             seed: 1,
         }
     }
 }
 
 impl Plan {
-    pub const OPTIONS: [&str; 7] =
-        ["generations", "population", "max_size", "functions", "error", "ignore", "seed"];
+    pub const OPTIONS: [&str; 8] =
+        ["generations", "population", "max_size", "functions", "error", "ignore", "numeric", "seed"];
 
     /// Fails with what the option takes.
     pub fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {
@@ -55,10 +55,8 @@ impl Plan {
                 let kinds = [("absolute", Errors::Absolute), ("relative", Errors::Relative)];
                 self.errors = Some(one_of(value, &kinds).ok_or("`absolute` or `relative`")?);
             }
-            "ignore" => {
-                self.ignore = each(value, word).ok_or("a list of columns, such as `[name, phone]`")?
-            }
-            _ => self.seed = seed(value)?,
+            "seed" => self.seed = seed(value)?,
+            _ => self.columns.set(name, value)?,
         }
         Ok(())
     }

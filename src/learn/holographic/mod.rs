@@ -20,8 +20,10 @@ const CODES: &str = "_code";
 const FACTORS: &str = "_factor";
 const MEMORY: &str = "_memory";
 
-/// Scores are sums of whole points, as there are far fewer of those than of fractions.
+/// Scores are computed in whole numbers, at which rules are over twice as quick. These stand for 1 in the memory
+/// and the scores, and in the stimulus.
 const POINTS: f64 = 1_000.0;
+const RADIUS: f64 = 10_000.0;
 /// Learning compares each with each.
 const MOST_PLAIN_TERMS: usize = 2_000;
 
@@ -58,9 +60,12 @@ impl Holographic {
 
 impl Scorer for Holographic {
     fn scores(&self, rows: &Table, row: usize) -> Vec<f64> {
+        let whole = |point: Complex| Complex::new(libm::round(point.re), libm::round(point.im));
         let stimulus: Vec<Complex> =
-            self.terms.iter().map(|term| term.at(&self.elements, rows, row)).collect();
-        let points = |(term, cell): (&Complex, &Complex)| libm::round(POINTS * (term * cell).re);
+            self.terms.iter().map(|term| whole(RADIUS * term.at(&self.elements, rows, row))).collect();
+        let points = |(term, cell): (&Complex, &Complex)| {
+            (((term * whole(POINTS * cell)).re + RADIUS / 2.0) / RADIUS).floor()
+        };
         self.memory.iter().map(|cells| stimulus.iter().zip(cells).map(points).sum()).collect()
     }
 
@@ -76,12 +81,22 @@ impl Scorer for Holographic {
     fn rules(&self, printer: &Printer) -> Result<Vec<String>> {
         let [scores, response, stimulus, phases, factors, memory] =
             [SCORES, "_response", "_stimulus", PHASES, FACTORS, MEMORY].map(|ending| printer.helper(ending));
-        let row = printer.row(&[]);
+        let [point, trace] = ["_point", "_trace"].map(|ending| printer.helper(ending));
+        let (row, half) = (printer.row(&[]), RADIUS / 2.0);
         let products = format!("{stimulus}(Row, Term, Angle), {memory}(Term, Class, Magnitude, Phase)");
         let mut rules = vec![
             format!(
                 "{scores}(Row, Class, Points) :- {row}, {memory}(_, Class, _, _), \
-                 Points = sum(round({POINTS} * Magnitude * cos(Angle + Phase))) {{ {products} }}."
+                 Points = sum((X * U - Y * V + {half}) div {RADIUS}) {{ \
+                 {point}(Row, Term, X, Y), {trace}(Term, Class, U, V) }}."
+            ),
+            format!(
+                "{point}(Row, Term, round({RADIUS} * cos(Angle)), round({RADIUS} * sin(Angle))) :- \
+                 {stimulus}(Row, Term, Angle)."
+            ),
+            format!(
+                "{trace}(Term, Class, round({POINTS} * Magnitude * cos(Phase)), \
+                 round({POINTS} * Magnitude * sin(Phase))) :- {memory}(Term, Class, Magnitude, Phase)."
             ),
             format!(
                 "{response}(Row, Class, Real / Known, Imaginary / Known) :- {row}, {memory}(_, Class, _, _), \

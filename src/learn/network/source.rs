@@ -5,6 +5,8 @@ use super::encoding::{Column, Scaling};
 use super::layers::{LEAST_SUM, Layer};
 use crate::error::{Code, Error, Result};
 use crate::learn::paths::Weights;
+use crate::learn::print::{Printer, SCORES};
+use crate::learn::scoring::Tables;
 use crate::value::{Fault, List, Value, Word};
 use arcstr::ArcStr;
 use std::collections::BTreeMap;
@@ -13,6 +15,9 @@ use std::collections::BTreeMap;
 pub const SCALES: &str = "_scale";
 pub const INPUT_WEIGHTS: &str = "_input_weight";
 pub const OUTPUT_WEIGHTS: &str = "_output_weight";
+const SCALE_COLUMNS: [&str; 5] = ["column", "low", "high", "centre", "spread"];
+const INPUT_COLUMNS: [&str; 3] = ["input", "unit", "weight"];
+const OUTPUT_COLUMNS: [&str; 3] = ["unit", "class", "weight"];
 /// In each layer, the source whose level is always 1.
 pub const BIAS: &str = "bias";
 
@@ -26,18 +31,32 @@ impl Column {
 }
 
 impl Layer {
-    fn facts(&self, columns: [&str; 2], sources: &[Value], targets: &[Value]) -> Result<Weights, Fault> {
+    fn facts(&self, columns: [&str; 3], sources: &[Value], targets: &[Value]) -> Result<Weights, Fault> {
         let (bias, mut cells) = (Value::from(BIAS), Vec::new());
         for (source, weights) in [&bias].into_iter().chain(sources).zip(self.weights.chunks(self.targets)) {
             for (target, &weight) in targets.iter().zip(weights) {
                 cells.extend([source.clone(), target.clone(), weight.try_into()?]);
             }
         }
-        Ok(Weights { columns: [columns[0], columns[1], "weight"].map(ArcStr::from).into(), cells })
+        Ok(Weights { columns: columns.map(ArcStr::from).into(), cells })
     }
 }
 
 impl Network {
+    /// The relations that a network has beside its own, all empty.
+    pub fn outline(printer: &Printer) -> (Vec<String>, Tables) {
+        let layers = ["_number", "_input", "_sum", "_hidden", SCORES];
+        let tables = [
+            (SCALES, &SCALE_COLUMNS[..]),
+            (INPUT_WEIGHTS, &INPUT_COLUMNS),
+            (OUTPUT_WEIGHTS, &OUTPUT_COLUMNS),
+        ];
+        (
+            layers.map(|ending| printer.nothing(ending, "Unit, Level")).into(),
+            tables.map(|(ending, columns)| printer.facts(ending, columns, Vec::new())).into(),
+        )
+    }
+
     /// Its facts, by the name of their relation.
     pub fn tables(&self, model: &str) -> Result<BTreeMap<ArcStr, Weights>> {
         let tables = self.facts().map_err(|fault| {
@@ -59,11 +78,11 @@ impl Network {
         }
         let inputs = columns.iter().flat_map(Column::input_names).collect::<Result<Vec<_>, _>>()?;
         let units: Vec<Value> = (1..=self.layers.hidden.targets as u32).map(Value::from).collect();
-        let scales = ["column", "low", "high", "centre", "spread"].map(ArcStr::from).into();
+        let scales = SCALE_COLUMNS.map(ArcStr::from).into();
         Ok([
             (SCALES, Weights { columns: scales, cells }),
-            (INPUT_WEIGHTS, self.layers.hidden.facts(["input", "unit"], &inputs, &units)?),
-            (OUTPUT_WEIGHTS, self.layers.output.facts(["unit", "class"], &units, &self.classes)?),
+            (INPUT_WEIGHTS, self.layers.hidden.facts(INPUT_COLUMNS, &inputs, &units)?),
+            (OUTPUT_WEIGHTS, self.layers.output.facts(OUTPUT_COLUMNS, &units, &self.classes)?),
         ])
     }
 

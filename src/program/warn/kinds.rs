@@ -121,7 +121,7 @@ impl Columns<'_> {
         let schema = self.names.schema(&predicate.name).filter(|_| predicate.role == Role::Named)?;
         Some(match schema.columns.as_ref()?.get(column)?.accepts?.base {
             BaseType::Text => Kind::Text,
-            BaseType::Int | BaseType::Number => Kind::Number,
+            BaseType::Int | BaseType::Number | BaseType::Share => Kind::Number,
             BaseType::Bool => Kind::Bool,
             BaseType::List => Kind::List,
         })

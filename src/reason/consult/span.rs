@@ -143,6 +143,9 @@ fn of_numbers(function: &str, arguments: &[(f64, f64)]) -> Option<Span> {
         ("-", &[a, b]) => (a.0 - b.1, a.1 - b.0),
         ("*", &[a, b]) => product(a, b),
         ("/", &[a, b]) if b.0 > 0.0 || b.1 < 0.0 => corners(a, b, |a, b| a / b),
+        ("div", &[a, b]) if b.0 > 0.0 || b.1 < 0.0 => {
+            rising(libm::floor, loosely(corners(a, b, |a, b| a / b)))
+        }
         ("min", _) => arguments.iter().copied().reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)))?,
         ("max", _) => arguments.iter().copied().reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)))?,
         ("abs", &[a]) => (a.0.max(-a.1).max(0.0), a.1.max(-a.0)),

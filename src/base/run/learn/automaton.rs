@@ -31,13 +31,7 @@ impl Runner<'_> {
         let (model, column) = (recipe.parts[0].clone(), string_column(&schema, &recipe, &options, place)?);
         if self.faults.is_some() {
             let tables = Recurrent::default().tables(&model, &Legend::default())?;
-            return self.install_on(
-                &schema,
-                &mut recipe,
-                Definition { tables, ..Definition::default() },
-                place,
-                job,
-            );
+            return self.install_on(&schema, &mut recipe, Definition::of(tables), place, job);
         }
         let sheet = state.sheet(&schema, place, job)?;
         let (network, legend, _) = self.train_recurrent(&recipe, &sheet, column, &options, job)?;
@@ -78,13 +72,7 @@ impl Runner<'_> {
         let (model, column) = (recipe.parts[0].clone(), string_column(&schema, &recipe, &options, place)?);
         if self.faults.is_some() {
             let tables = Machine::default().tables(&model, &Legend::default());
-            return self.install_on(
-                &schema,
-                &mut recipe,
-                Definition { tables, ..Definition::default() },
-                place,
-                job,
-            );
+            return self.install_on(&schema, &mut recipe, Definition::of(tables), place, job);
         }
 
         let sheet = state.sheet(&schema, place, job)?;

@@ -236,7 +236,7 @@ impl State {
                 family.table.types().find(|&(column, _)| column == at).map(|(_, accepts)| accepts.base);
             let kind = declared.map(|base| match base {
                 BaseType::Text => Kind::Text,
-                BaseType::Int | BaseType::Number => Kind::Number,
+                BaseType::Int | BaseType::Number | BaseType::Share => Kind::Number,
                 BaseType::Bool => Kind::Bool,
                 BaseType::List => Kind::List,
             });

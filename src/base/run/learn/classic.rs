@@ -11,7 +11,7 @@ use crate::job::Job;
 use crate::learn::classic::{arch, lemma::Generaliser, version_space::VersionSpace};
 use crate::learn::{Sheet, Taxonomy, each, read_options, word};
 use crate::program::plain::name::opposite;
-use crate::syntax::ast::{Learn, Name, StatementKind};
+use crate::syntax::ast::{Learn, StatementKind};
 use crate::value::{Brief, Value, Word};
 use arcstr::ArcStr;
 use indexmap::IndexSet;
@@ -52,13 +52,8 @@ impl Runner<'_> {
         Ok(options)
     }
 
-    pub(super) fn learn_version_space(
-        &mut self,
-        learn: &Learn,
-        class: &Name,
-        place: &Place,
-        job: &Job,
-    ) -> Result<()> {
+    pub(super) fn learn_version_space(&mut self, learn: &Learn, place: &Place, job: &Job) -> Result<()> {
+        let class = Self::class_of(learn, place)?;
         let (options, mut recipe) =
             (self.classic_options(learn, &["class", "taxonomy", "ignore"])?, self.recipe(learn)?);
         let (state, model) = (self.work.state.clone(), recipe.parts[0].clone());

@@ -15,7 +15,7 @@ use crate::syntax::ast::Learn;
 use crate::value::{Id, Value, Word};
 use arcstr::{ArcStr, literal};
 
-const OPTIONS: [&str; 5] = ["m", "intervals", "ignore", "nominal", "order"];
+const OPTIONS: [&str; 3] = ["m", "intervals", "order"];
 
 /// Relations of a copy of the state that is thrown away.
 const HIDDEN: ArcStr = literal!("the rows with a cell hidden");
@@ -33,7 +33,12 @@ impl Runner<'_> {
     pub(super) fn learn_completion(&mut self, learn: &Learn, place: &Place, job: &Job) -> Result<()> {
         let mut options = Options::of(Method::Bayes);
         let given = self.settings(&learn.options)?;
-        read_options("`bayes` without `for`", &OPTIONS, &given, |name, value| options.set(name, value))?;
+        read_options(
+            "`bayes` without `for`",
+            &[OPTIONS, Options::COLUMNS].concat(),
+            &given,
+            |name, value| options.set(name, value),
+        )?;
         let (table, at_table) = self.named(&learn.examples)?;
         self.work.state.table(&table, &at_table)?;
         self.learn_completion_by(self.recipe(learn)?, place, job)

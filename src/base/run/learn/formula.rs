@@ -17,7 +17,7 @@ impl Runner<'_> {
         let (mut plan, given) = (Plan::default(), self.settings(&learn.options)?);
         read_options("the method `formula`", &Plan::OPTIONS, &given, |name, value| plan.set(name, value))?;
         let ((mut recipe, schema), state) = (self.classification(learn, place)?, self.work.state.clone());
-        plan.ignore.iter().try_for_each(|column| schema.position(column, place.clone()).map(drop))?;
+        plan.columns.ignore.iter().try_for_each(|column| schema.position(column, place.clone()).map(drop))?;
         if self.faults.is_some() {
             return self.install_on(&schema, &mut recipe, Definition::default(), place, job);
         }

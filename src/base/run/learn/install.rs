@@ -16,6 +16,7 @@ use crate::value::Word;
 use arcstr::ArcStr;
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
+use std::slice;
 use std::sync::Arc;
 
 /// A model, as its learner has written it.
@@ -24,6 +25,13 @@ pub(super) struct Definition {
     pub columns: Vec<ArcStr>,
     pub rules: Vec<String>,
     pub tables: BTreeMap<ArcStr, Weights>,
+}
+
+impl Definition {
+    /// One of facts alone.
+    pub fn of(tables: BTreeMap<ArcStr, Weights>) -> Definition {
+        Definition { tables, ..Definition::default() }
+    }
 }
 
 impl Runner<'_> {
@@ -58,6 +66,7 @@ impl Runner<'_> {
         job: &Job,
     ) -> Result<Vec<Arc<Clause>>> {
         let (now, model) = (&mut self.work.state, recipe.parts[0].clone());
+        let mut in_use = Vec::new();
         if let Some(old) = now.learned(&model) {
             now.stated(&model)
                 .cloned()
@@ -67,7 +76,9 @@ impl Runner<'_> {
             // Tables that come again are only emptied, as applications of the model read them.
             let (again, gone): (Vec<_>, Vec<_>) =
                 old.parts[1..].iter().cloned().partition(|part| definition.tables.contains_key(part));
-            now.drop_all(&gone, place)?;
+            // Other rules may read a part, so long as the new model has it too.
+            in_use
+                .extend(gone.into_iter().filter(|part| now.drop_all(slice::from_ref(part), place).is_err()));
             for name in &again {
                 now.stated(name).cloned().map_or(Ok(()), |facts| now.remove_facts(name, &facts, job))?;
             }
@@ -93,6 +104,8 @@ impl Runner<'_> {
         let parts: IndexSet<_> = [&model].into_iter().chain(heads).chain(definition.tables.keys()).collect();
         recipe.parts = parts.into_iter().cloned().collect();
         recipe.parts.iter().try_for_each(|part| vacant.require_free(part, place))?;
+        in_use.retain(|part| !recipe.parts.contains(part));
+        now.drop_all(&in_use, place)?;
         recipe.fingerprint = now.fingerprint_with_facts(&recipe.parts);
         now.set_record(&Record::Learned(recipe.clone()));
         self.compile()?;
@@ -101,16 +114,7 @@ impl Runner<'_> {
 
     /// The recipe and the table of a statement whose method needs `for`.
     pub(super) fn classification(&self, learn: &Learn, place: &Place) -> Result<(Learned, Arc<Schema>)> {
-        let recipe = self.recipe(learn)?;
-        let class = learn.class.as_ref().ok_or_else(|| {
-            Error::new(
-                Code::BadOption,
-                format!("the method `{}` predicts a column of a table", recipe.method),
-            )
-            .at(place.clone(), "")
-            .with_help("name it before `using`, as in `for outcome`")
-        })?;
-        Ok((recipe, self.labelled_table(learn, class)?.0))
+        Ok((self.recipe(learn)?, self.labelled_table(learn, Self::class_of(learn, place)?)?.0))
     }
 
     /// Installs a model whose columns are the key and the class of a table.

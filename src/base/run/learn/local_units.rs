@@ -15,7 +15,7 @@ const UNITS_A_CLASS: usize = 10;
 impl Runner<'_> {
     pub(super) fn learn_local_units(&mut self, learn: &Learn, place: &Place, job: &Job) -> Result<()> {
         let (mut options, mut units, mut seed) = (Options::of(Method::List), UNITS_A_CLASS, 1);
-        let names = ["units", "seed", "ignore", "nominal"];
+        let names = [&["units", "seed"][..], &Options::COLUMNS].concat();
         read_options("the method `local_units`", &names, &self.settings(&learn.options)?, |name, value| {
             match name {
                 "units" => learn::count(value).map(|it| units = it),
@@ -27,13 +27,7 @@ impl Runner<'_> {
         let model = recipe.parts[0].clone();
         if self.faults.is_some() {
             let tables = LocalUnits::default().tables(&model)?;
-            return self.install_on(
-                &schema,
-                &mut recipe,
-                Definition { tables, ..Definition::default() },
-                place,
-                job,
-            );
+            return self.install_on(&schema, &mut recipe, Definition::of(tables), place, job);
         }
         let sheet = state.sheet(&schema, place, job)?;
         let Reading { table, notices, .. } = state.read(&sheet, &recipe.class, &options, place, job)?;

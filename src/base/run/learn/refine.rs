@@ -19,7 +19,7 @@ use crate::syntax::ast::Learn;
 use crate::value::{Brief, Value, Word};
 use arcstr::ArcStr;
 
-const OPTIONS: [&str; 5] = ["theory", "class", "background", "ignore", "nominal"];
+const OPTIONS: [&str; 3] = ["theory", "class", "background"];
 
 /// Checked options.
 struct Plan {
@@ -32,18 +32,23 @@ struct Plan {
 impl Plan {
     fn new(method: &str, given: &[(&str, Value, Place)], place: &Place) -> Result<Plan> {
         let (mut theory, mut background, mut options) = (None, Vec::new(), Options::of(Method::List));
-        read_options(&format!("the method `{method}`"), &OPTIONS, given, |name, value| {
-            match name {
-                "theory" => {
-                    theory = Some(word(value).ok_or("the name of the relation that gives the class")?)
+        read_options(
+            &format!("the method `{method}`"),
+            &[OPTIONS, Options::COLUMNS].concat(),
+            given,
+            |name, value| {
+                match name {
+                    "theory" => {
+                        theory = Some(word(value).ok_or("the name of the relation that gives the class")?)
+                    }
+                    "background" => {
+                        background = each(value, word).ok_or("a list of relations, such as `[stable]`")?
+                    }
+                    _ => options.set(name, value)?,
                 }
-                "background" => {
-                    background = each(value, word).ok_or("a list of relations, such as `[stable]`")?
-                }
-                _ => options.set(name, value)?,
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         let theory = theory.ok_or_else(|| {
             Error::new(Code::BadOption, format!("the method `{method}` needs a theory to refine"))
                 .at(place.clone(), "")

@@ -32,11 +32,6 @@ pub(super) struct Background {
 
 impl Runner<'_> {
     pub(super) fn learn_relation(&mut self, learn: &Learn, place: &Place, job: &Job) -> Result<()> {
-        if let Some(method) = &learn.method {
-            return Err(Error::new(Code::BadOption, format!("`{}` is not a method for relations", Title(&method.text)))
-                .at(Place::new(self.source(), method.span), "")
-                .with_help("for a table, name the class with `for COLUMN`; otherwise leave out `using`, or choose `paths`, `grammar`, `third_normal_form`, `near_misses` or `explanation`"));
-        }
         let options = Options::new(&self.settings(&learn.options)?)?;
         let (mut recipe, (source, at_source)) = (self.recipe(learn)?, self.named(&learn.examples)?);
         let (state, model) = (self.work.state.clone(), recipe.parts[0].clone());

@@ -34,7 +34,7 @@ impl Runner<'_> {
         })?;
         let state = self.work.state.clone();
         let (family, learned) = (state.family(&model, &place)?, state.learned(&model));
-        if learned.as_ref().is_some_and(|it| Method::named(&it.method).is_ok_and(Method::scores)) {
+        if learned.as_ref().is_some_and(|it| Method::named(&it.method).is_some_and(Method::scores)) {
             // Every new row changes the weights, even one that gets its class.
             return match state.relearnable(&model, learned, simplifies, &place)? {
                 _ if self.faults.is_some() => Ok(()),

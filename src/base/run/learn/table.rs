@@ -21,7 +21,7 @@ const MOST_KEYS_SHOWN: usize = 50;
 
 impl Learned {
     pub(super) fn options(&self) -> Result<Options> {
-        let method = Method::named(&self.method).map_err(|_| {
+        let method = Method::named(&self.method).ok_or_else(|| {
             let message =
                 format!("a model of the method `{}` cannot be revised or cross-validated", self.method);
             Error::new(Code::CannotLearn, message).with_help("learn it again, or test it on another table")
@@ -39,23 +39,14 @@ impl Runner<'_> {
     pub(super) fn learn_from_table(
         &mut self,
         learn: &Learn,
-        class: &Name,
+        method: Method,
         place: &Place,
         job: &Job,
     ) -> Result<()> {
-        let at = |name: &Name| Place::new(self.source(), name.span);
-        let method = learn
-            .method
-            .as_ref()
-            .map(|name| Method::named(&name.text).map_err(|error| error.at(at(name), "")));
-        let (method, given) = (method.transpose()?.unwrap_or_default(), self.settings(&learn.options)?);
+        let (class, given) = (Self::class_of(learn, place)?, self.settings(&learn.options)?);
         Options::new(method, &given)?;
         let (schema, _) = self.labelled_table(learn, class)?;
         let mut recipe = Learned { method: method.name().into(), ..self.recipe(learn)? };
-        if self.faults.is_some() && method == Method::Fuzzy {
-            let outline = super::fuzzy::outline(&recipe, &schema);
-            return self.install(&mut recipe, outline, place, job).map(drop);
-        }
         if self.faults.is_some() {
             let columns: Vec<_> = schema.column_names().take(1).chain([&recipe.class]).cloned().collect();
             let printer = Printer {
@@ -66,10 +57,7 @@ impl Runner<'_> {
                 table: &Table::default(),
             };
             // Later statements may read the relations that a model has beside its own.
-            let (options, effort) = (Options::of(method), Effort::new(job, String::new()));
-            let empty =
-                method.scores().then(|| learn::learn(printer.table, &options, &effort)?.scored(&printer));
-            let (rules, tables) = empty.transpose()?.flatten().unwrap_or_default();
+            let (rules, tables) = learn::outline(method, &printer, &Effort::new(job, String::new()))?;
             return self.install(&mut recipe, Definition { columns, rules, tables }, place, job).map(drop);
         }
         self.learn_by(recipe, place, job)
@@ -105,22 +93,8 @@ impl Runner<'_> {
 
         let effort = Effort::new(job, format!("learning {}", Word(&model)));
         let learned = learn::learn(&table, &options, &effort)?;
-        let size = learned.network.as_ref().map_or(count(learned.rule_count(), "rule"), |network| {
-            let [inputs, units] = [network.encoding.width(), network.layers.hidden.targets];
-            format!("{} and {}", count(inputs, "input"), count(units, "hidden unit"))
-        });
-        let counted =
-            |parts: Vec<_>| Vec::from_iter(parts.into_iter().map(|(n, part)| count(n, part))).join(" and ");
-        let size = learned.scorer.as_ref().map_or(size, |scorer| counted(scorer.size()));
-        if let Err(error) = effort.finish() {
-            let offer = format!("{size} of {} so far", Word(&model));
-            if error.code() != Code::Cancelled
-                || learned.tests_nothing()
-                || !self.listener.keeps_unfinished(&offer)
-            {
-                return Err(error);
-            }
-        }
+        let size = Vec::from_iter(learned.size().into_iter().map(|(n, part)| count(n, part))).join(" and ");
+        self.finish_or_keep(effort, &model, (!learned.tests_nothing()).then(|| size.clone()))?;
         let effort = Effort::new(job, format!("checking {}", Word(&model)));
         let (verdicts, coverage) = learned.run(&table, &effort);
         effort.finish()?;
@@ -141,9 +115,7 @@ impl Runner<'_> {
         let (key, taxonomy) = (sheet.name_of(0), options.taxonomy.as_ref());
         let printer = Printer { model: &model, source: &recipe.table, key, taxonomy, table: &table };
         let columns = vec![key.clone(), recipe.class.clone()];
-        let tables = learned.network.as_ref().map(|network| network.tables(&model)).transpose()?;
-        let written = || (learned.statements(&printer), tables.unwrap_or_default());
-        let (rules, tables) = learned.scored(&printer)?.unwrap_or_else(written);
+        let (rules, tables) = learned.source(&printer)?;
         let definition = Definition { columns, rules, tables };
         let clauses = self.install(&mut recipe, definition, place, job)?;
         recipe.coverage =

@@ -11,7 +11,7 @@ use crate::learn::{Attribute, Effort, Method, ModelReport, Options, Printer, She
 use crate::syntax::ast::Learn;
 use crate::value::{Id, Value, Word};
 
-const OPTIONS: [&str; 7] = ["model", "sample", "max_rules", "max_conditions", "ignore", "nominal", "order"];
+const OPTIONS: [&str; 5] = ["model", "sample", "max_rules", "max_conditions", "order"];
 const LARGEST_SAMPLE: i64 = 100_000;
 /// How many rows are asked about again, to see whether the model reads anything but their cells.
 const PROBES: usize = 200;
@@ -20,16 +20,20 @@ impl Runner<'_> {
     pub(super) fn learn_by_trepan(&mut self, learn: &Learn, place: &Place, job: &Job) -> Result<()> {
         let (mut options, mut sample) =
             (Options { size: trepan::SIZE, ..Options::of(Method::List) }, trepan::SAMPLE);
-        read_options("the method `trepan`", &OPTIONS, &self.settings(&learn.options)?, |name, value| {
-            match name {
+        let names = [&OPTIONS[..], &Options::COLUMNS].concat();
+        read_options(
+            "the method `trepan`",
+            &names,
+            &self.settings(&learn.options)?,
+            |name, value| match name {
                 "model" => word(value).map(drop).ok_or("the name of a model"),
                 "sample" => {
                     let rows = value.as_i64().filter(|rows| (0..=LARGEST_SAMPLE).contains(rows));
                     rows.map(|rows| sample = rows as usize).ok_or("a whole number from 0 to 100000")
                 }
                 _ => options.set(name, value),
-            }
-        })?;
+            },
+        )?;
         let (mut recipe, schema) = self.extraction(learn)?;
         let (state, model) = (self.work.state.clone(), recipe.parts[0].clone());
         let oracle = state.oracle(&recipe, place)?;
