@@ -6,7 +6,7 @@ use crate::runner::{
 };
 use crate::workers::Workers;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{fs, path::Path};
+use std::{fs, path::PathBuf};
 use tempfile::TempDir;
 
 /// Whether it was refused for a statement that cannot run on a cluster, before any other had a result.
@@ -23,7 +23,9 @@ fn assert_agrees(workers: &Workers, arguments: &[&str]) -> Finished {
 #[test]
 fn golden_programs_give_their_output() {
     let (workers, ran) = (Workers::of_test(2), AtomicUsize::new(0));
-    check_each(golden_programs(), |program| {
+    // Its 100,000 rounds each wait for every worker, which takes minutes unless the build is optimised.
+    let is_quick = |program: &PathBuf| !(cfg!(debug_assertions) && program.ends_with("both_ends.kb"));
+    check_each(golden_programs().into_iter().filter(is_quick).collect(), |program| {
         let finished = run_in_copy(program, &["--cluster", &workers.list()]);
         if is_refused(&finished) {
             return Ok(());
@@ -148,5 +150,5 @@ fn what_cannot_run_is_refused_before_any_work() {
     write("third.kb", "why b(1).");
     let finished = Workers::of_test(1).run(folder.path(), &["--db", "store", "first.kb", "second.kb"]);
     assert!(is_refused(&finished) && finished.stderr.contains("third.kb"), "{finished:?}");
-    assert!(!["b.csv", "store"].map(Path::new).iter().any(|name| folder.path().join(name).exists()));
+    assert!(!["b.csv", "store"].iter().any(|name| folder.path().join(name).exists()));
 }

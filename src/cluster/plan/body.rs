@@ -43,6 +43,11 @@ impl<'a> Planner<'a, '_> {
                 Part::Aggregate(aggregate) => {
                     self.aggregate(&flow, part, aggregate, &live(&parts, wanted))?
                 }
+                // One thread lists them, and all go on from there.
+                Part::Member(..) if flow.columns.is_empty() && !parts.is_empty() => {
+                    let members = self.computed(&flow, part, &live(&parts, wanted))?;
+                    self.without_repeats(members)
+                }
                 _ => self.computed(&flow, part, &live(&parts, wanted))?,
             };
         }

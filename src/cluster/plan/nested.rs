@@ -115,7 +115,7 @@ impl<'a> Planner<'a, '_> {
         matches
     }
 
-    fn without_repeats(&mut self, flow: Flow) -> Flow {
+    pub(super) fn without_repeats(&mut self, flow: Flow) -> Flow {
         let distinct = self.distinct(flow.node, flow.columns.len());
         Flow { node: self.add(Node::Flatten(distinct)), ..flow }
     }

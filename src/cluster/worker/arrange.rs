@@ -129,7 +129,7 @@ struct Collector {
 
 impl Batcher<Mail> for Collector {
     fn insert(&mut self, mail: &mut Mail) {
-        for (_, packet) in mail.drain(..) {
+        for (_, packet) in mail.drain(..).take_while(|_| !self.share.cancel.is_cancelled()) {
             if let Some(rows) = self.share.or_fail(packet.unpack(&self.share.dictionary)) {
                 self.sorter.add(&rows);
             }

@@ -20,6 +20,8 @@ use timely::dataflow::{Scope, operators::Capability};
 
 /// A slice is this share of the rows that a thread has of the table.
 const SLICES: usize = 64;
+/// A small table may lead to much, and is read once. Rounds may be many, so they are cut less finely.
+const SMALLEST_FIRST_SLICE: usize = 64;
 const SMALLEST_SLICE: usize = 1024;
 const TIMES_IN_A_ROUND: u64 = 4 * SLICES as u64;
 
@@ -103,8 +105,9 @@ pub fn feed<'s>(
                 queue.batches = Batch::settle(queue.batches.make_contiguous()).into();
                 share.progress.borrow_mut().depth = depth;
             }
+            let smallest = if time < 2 * TIMES_IN_A_ROUND { SMALLEST_FIRST_SLICE } else { SMALLEST_SLICE };
             let mut output = output.activate();
-            queue.give(SMALLEST_SLICE.max(held / SLICES), &mut |rows| {
+            queue.give(smallest.max(held / SLICES), &mut |rows| {
                 output.session(capability).give_container(rows)
             });
             if queue.batches.is_empty() { drop(first.remove()) } else { capability.downgrade(&(time + 1)) }

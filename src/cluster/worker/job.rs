@@ -4,7 +4,7 @@ use super::share::Share;
 use super::{Worker, thread};
 use crate::cluster::net::{Link, MeshStream, dial, explain};
 use crate::cluster::protocol::{Failure, Purpose, Reply, Request, Task};
-use crate::job::{Cancel, Resources, Workers};
+use crate::job::{Cancel, Resources, Workers, memory};
 use crate::value::Dictionary;
 use parking_lot::Mutex;
 use std::io::{self, ErrorKind};
@@ -32,6 +32,8 @@ impl Drop for Running {
         self.tasks.clear();
         self.peers.iter().flatten().for_each(Link::close);
         self.threads.take().map(WorkerGuards::join);
+        // The allocator would keep it, and an idle worker has no use for it.
+        memory::release();
     }
 }
 
