@@ -33,11 +33,28 @@ pub fn address(text: &str) -> Result<String, &'static str> {
 
 #[cfg(feature = "cluster")]
 pub fn work(work: &Work, common: &Common) -> Result<ExitCode> {
+    #[cfg(unix)]
+    restart_frugal();
     let threads = common.threads.map_or_else(|| Workers::default().threads(), usize::from);
     let (worker, address) =
         Worker::bind(work.listen, Token::from_environment()?, threads, common.options().limits.max_memory)?;
     render::notify(&format!("listening on {address}"));
     worker.serve(&|line| render::notify(&line))
+}
+
+/// A worker is there for its memory, so its allocator should keep nothing spare and use no huge pages.
+/// mimalloc reads that only as a process starts. If the restart fails, the worker runs as it is.
+#[cfg(all(feature = "cluster", unix))]
+fn restart_frugal() {
+    use std::{env, os::unix::process::CommandExt, process::Command};
+    let mut unset = vec!["MIMALLOC_ALLOW_THP", "MIMALLOC_PURGE_DELAY"];
+    unset.retain(|name| env::var_os(name).is_none());
+    if let (false, Ok(program)) = (unset.is_empty(), env::current_exe()) {
+        let _ = Command::new(program)
+            .args(env::args_os().skip(1))
+            .envs(unset.iter().map(|name| (name, "0")))
+            .exec();
+    }
 }
 
 /// A knowledge base that derives on these workers, once it is clear that the scripts can run there.
