@@ -207,6 +207,37 @@ fn a_slip_or_a_few_symbols_retrieve_their_pattern() {
 }
 
 #[test]
+fn among_a_few_words_a_slip_is_not_explained_by_a_long_word_or_by_several() {
+    let kb = kb(r#"word(W, split(W, "")) :-
+            W in {anticyclone, cat, computation, diets, inborn, leaned, lode, memoir}.
+        meant(cta, cat). meant(odiets, diets). meant(dnets, diets). meant(onborn, inborn). meant(loed, lode).
+        typo(T, split(T, "")) :- meant(T, _).
+        align typo to word as fix."#);
+    assert_eq!(rows(&kb, "?- meant(T, W), not fix(new: T, rank: 1, patterns: [W])."), "");
+}
+
+#[test]
+fn single_letters_can_still_mark_slots_and_link_a_chain() {
+    assert_eq!(best(&stored("x a o y\nx b x y i y"), "o i i", "code"), "x b b a y");
+    assert_eq!(best(&stored("a b\nb c\nc d"), "a d", "inferred"), "b c");
+}
+
+#[test]
+fn patterns_that_are_read_in_several_batches_share_their_symbols() {
+    let kb = kb("old(N, [N div 200, -1 - N mod 200, end]) :- N in 0..17000.
+         align [84, -200, end] to old as it with best: 1, beam: 1.");
+    assert_eq!(rows(&kb, "?- it(patterns: P, code: C)."), "[16999],[]");
+}
+
+#[test]
+fn no_new_patterns_have_no_alignments() {
+    let kb = kb("old([a, b]). new([a]). align new to old as it with best: 1.");
+    assert!(show(&kb, "it").starts_with("% aligned to old with best: 1\n"));
+    kb.run("retract new([a]). align new to old as it.").unwrap();
+    assert_eq!(rows(&kb, "?- it(rank: R)."), "");
+}
+
+#[test]
 fn the_layouts_are_those_of_the_paper() {
     let drawn = |kb: &Kb, new: &str, layout: &str| match kb
         .run(format!("align split({new:?}) to old with best: 1, draw: {layout}."))

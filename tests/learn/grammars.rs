@@ -46,6 +46,7 @@ fn the_words_and_classes_of_generated_languages_are_found() {
     for (seed, forms) in (0..).zip(languages) {
         let kb = language(forms, seed);
         kb.run("learn g from heard using grammar.").unwrap();
+        assert_eq!(rows(&kb, "?- g_length(G, E, Unlearned), 2 * (G + E) > Unlearned."), "");
         // A class may also have phrases, as names stand where `the dog` does.
         let words_of =
             |class: &String| Vec::from_iter(class.split(' ').filter(|it| !it.starts_with('%'))).join(" ");
@@ -119,7 +120,8 @@ fn learning_again_replaces_the_grammar_unless_it_was_edited() {
 #[test]
 fn bounds_and_bad_input_are_told() {
     let kb = kb(&format!("{PAPER} text(abc)."));
-    assert!(notices(&kb, "learn g from heard using grammar with max_steps: 10.").contains("`max_steps: 10`"));
+    let told = notices(&kb, "learn g from heard using grammar with max_steps: 10.");
+    assert!(told.contains("`max_steps: 10`") && !told.contains("share too little"), "{told}");
     refused(&kb, "learn h from text using grammar.", &["a pattern is a list", "split"]);
     refused(&kb, "learn h from heard using grammar with beam: 3.", &["no option `beam`"]);
     refused(&kb, "learn h from heard for class using grammar.", &["leave out `for`"]);

@@ -45,9 +45,9 @@ impl State {
     pub fn family(&self, model: &ArcStr, place: &Place) -> Result<Family> {
         self.catalog.known(model, place)?;
         if let Some(learned) = self.learned(model).filter(|it| it.class.is_empty() && !it.completes_rows()) {
-            let (model, recipe) = (Word(model), learned.recipe());
+            let model = Word(model);
             return Err(Error::new(Code::CannotLearn, format!("`{model}` is not a model of a table"))
-                .at(place.clone(), format!("learned {recipe}"))
+                .at(place.clone(), learned.origin())
                 .with_help("its rules follow the facts as they are: ask it with `?-`, or learn it again"));
         }
         let mut table = self.record(model).map(|record| match record {

@@ -175,11 +175,11 @@ impl State {
         _ = match &record {
             Record::Applied(it) => writeln!(text, "% {} applied to {}", Word(&it.model), Word(&it.table)),
             Record::Learned(it) if self.is_edited(it) => {
-                writeln!(text, "% learned {}, and edited since", it.recipe())
+                writeln!(text, "% {}, and edited since", it.origin())
             }
             Record::Learned(it) => {
                 notes.extend(it.coverage.iter().map(|(label, coverage)| (label, coverage)));
-                writeln!(text, "% learned {}", it.recipe())
+                writeln!(text, "% {}", it.origin())
             }
         };
         for part in record.parts() {
@@ -199,12 +199,28 @@ impl State {
 }
 
 impl Learned {
+    /// The method in the record of what `align` has stored.
+    pub const ALIGNMENT: &str = "alignment";
+
+    /// How it came about.
+    pub fn origin(&self) -> String {
+        match self.method == Self::ALIGNMENT {
+            true => format!("aligned to {}{}", Title(&self.table), self.written_options()),
+            false => format!("learned {}", self.recipe()),
+        }
+    }
+
     /// The rest of its `learn` statement.
     pub fn recipe(&self) -> String {
         let mut text = format!("from {}", Title(&self.table));
         for (word, name) in [("for", &self.class), ("using", &self.method)] {
             text.extend((!name.is_empty()).then(|| format!(" {word} {}", Word(name))));
         }
+        text + &self.written_options()
+    }
+
+    fn written_options(&self) -> String {
+        let mut text = String::new();
         for (at, (name, value)) in self.options.iter().enumerate() {
             _ = write!(text, "{} {}: {value}", if at == 0 { " with" } else { "," }, Word(name));
         }

@@ -42,13 +42,22 @@ struct Census {
 
 impl Census {
     fn price(&self, holders: usize, variety: u32) -> Price {
-        let log = |count: usize| libm::log2(count.max(1) as f64);
         let link = log(variety as usize) * log(self.inner);
         // A symbol that recurs within patterns is a letter, not an attribute, and is missed however few they are.
         let chance = if self.occurrences > holders { link } else { 0.0 };
         let unmatched = chance.min(LETTER_BITS).max(BITS_PER_DOUBLING * log(self.occurrences));
         Price { holders: libm::log2(self.frequency), unmatched, link, chance }
     }
+
+    /// Among a few words a letter may keep the same neighbours by chance, and is a letter all the same.
+    fn letter_price(&self) -> Price {
+        let unmatched = LETTER_BITS.max(BITS_PER_DOUBLING * log(self.occurrences));
+        Price { holders: libm::log2(self.frequency), unmatched, link: RAW_BITS, chance: RAW_BITS }
+    }
+}
+
+fn log(count: usize) -> f64 {
+    libm::log2(count.max(1) as f64)
 }
 
 /// For each symbol, how freely it mixes with the neighbour that it is most bound to. The two ends of a slot have
@@ -64,8 +73,23 @@ fn varieties(patterns: &Patterns, census: &[Census]) -> Vec<u32> {
     varieties
 }
 
+/// Whether patterns of letters are plain words: some letter recurs in one, and most fill no slot.
+fn are_words(patterns: &Patterns, census: &[Census], holders: &[Vec<u32>]) -> bool {
+    let fills_slot = |symbols: &[Symbol]| {
+        let &[first, .., last] = symbols else { return false };
+        let (start, end) = (&census[first as usize], &census[last as usize]);
+        start.after == bit(last) && end.before == bit(first)
+    };
+    census.iter().zip(holders).any(|(census, holders)| census.occurrences > holders.len())
+        && 2 * patterns.iter().filter(|(symbols, _)| fills_slot(symbols)).count() < patterns.len()
+}
+
+fn bit(symbol: Symbol) -> u64 {
+    1 << (symbol % u64::BITS)
+}
+
 impl<'a> Store<'a> {
-    pub fn new(patterns: &'a Patterns) -> Self {
+    pub fn new(patterns: &'a Patterns, are_letters: bool) -> Self {
         let mut holders = vec![Vec::new(); patterns.alphabet()];
         let mut census = vec![Census::default(); holders.len()];
         for (pattern, (symbols, frequency)) in (0..).zip(patterns.iter()) {
@@ -80,13 +104,17 @@ impl<'a> Store<'a> {
             for &[before, symbol, after] in symbols.array_windows() {
                 let census = &mut census[symbol as usize];
                 census.inner += 1;
-                census.before |= 1 << (before % 64);
-                census.after |= 1 << (after % 64);
+                census.before |= bit(before);
+                census.after |= bit(after);
             }
         }
         let frequency_bits = patterns.iter().map(|(_, frequency)| libm::log2(frequency)).collect();
-        let facts = census.iter().zip(&holders).zip(varieties(patterns, &census));
-        let prices = facts.map(|((census, holders), variety)| census.price(holders.len(), variety)).collect();
+        let prices = if are_letters && are_words(patterns, &census, &holders) {
+            census.iter().map(Census::letter_price).collect()
+        } else {
+            let facts = census.iter().zip(&holders).zip(varieties(patterns, &census));
+            facts.map(|((census, holders), variety)| census.price(holders.len(), variety)).collect()
+        };
         Store { patterns, holders, prices, frequency_bits }
     }
 

@@ -17,8 +17,6 @@ use crate::value::{Brief, Value, Word};
 use arcstr::ArcStr;
 use std::{collections::BTreeSet, sync::Arc};
 
-/// What the record of a result has for its method.
-const METHOD: &str = "alignment";
 const MOST_BEST: usize = 1_000;
 const WIDEST_BEAM: usize = 100_000;
 const MOST_REMARKS: usize = 3;
@@ -42,7 +40,9 @@ impl Runner<'_> {
         let state = self.work.state.clone();
         let stored = state.collection(&source, &at_source, job)?;
         let news = self.news(&given, &self.place_of(&align.new), job)?;
-        let (store, share) = (Store::new(&stored.patterns), 1.0 / news.len() as f32);
+        // Digits are left out, as one table may hand them on to the next.
+        let are_letters = stored.is_characters(|it| !it.is_ascii_digit());
+        let (store, share) = (Store::new(&stored.patterns, are_letters), 1.0 / news.len() as f32);
         let effort = Effort::new(job, format!("aligning to {}", Title(&source)));
         let all = job.map(news, |new| {
             let alignments = Alignments::find(new, &stored, &store, bounds, &effort);
@@ -127,8 +127,9 @@ impl Runner<'_> {
     fn news(&self, given: &Given, place: &Place, job: &Job) -> Result<Vec<New>> {
         let all = match given {
             Given::Pattern(it) => return Ok(vec![New { name: it.clone(), values: symbols_of(it)?.into() }]),
-            Given::Relation(name) => self.work.state.collection(name, place, job)?,
+            Given::Relation(name) => self.work.state.collection_if_any(name, place, job)?,
         };
+        let Some(all) = all else { return Ok(Vec::new()) };
         let news = (0..all.patterns.len()).map(|at| Ok(New { name: all.name(at)?, values: all.values(at) }));
         let mut news = news.collect::<Result<Vec<_>>>()?;
         news.sort_by(|a, b| a.name.cmp(&b.name));
@@ -146,14 +147,14 @@ impl Runner<'_> {
     /// A result takes the place of an earlier one, but not of a model.
     fn alignment_recipe(&self, align: &Align, result: &RelationName) -> Result<Learned> {
         let ((name, place), state) = (self.named(result)?, &self.work.state);
-        if state.learned(&name).is_some_and(|old| old.method != METHOD) {
+        if state.learned(&name).is_some_and(|old| old.method != Learned::ALIGNMENT) {
             state.require_free(&name, &place)?;
         }
         self.recipe(&Learn {
             model: result.clone(),
             examples: align.patterns.clone(),
             class: None,
-            method: Some(Name { text: METHOD.into(), span: result.name.span }),
+            method: Some(Name { text: Learned::ALIGNMENT.into(), span: result.name.span }),
             options: align.options.clone(),
         })
     }

@@ -1,6 +1,7 @@
 //! `learn … using grammar`
 
 use super::super::install::Definition;
+use super::read::Collection;
 use super::{bits, label, list, table};
 use crate::base::outcome::count;
 use crate::base::run::Runner;
@@ -40,7 +41,7 @@ impl Runner<'_> {
             induce(&sequences.patterns, steps, &|| effort.goes_on());
         effort.finish()?;
 
-        let (spelling, length) = (Spelling::new(&sequences.alphabet, &grammar), grammar.length());
+        let (spelling, length) = (Spelling::new(&sequences, &grammar), grammar.length());
         let lengths = [length.grammar, length.encoding, unlearned.total()].map(bits);
         self.install(&mut recipe, definition(spelling.patterns()?, lengths.into()), place, job)?;
         self.notify(is_cut_short.then(|| {
@@ -48,7 +49,7 @@ impl Runner<'_> {
                 "the search reached its bound `max_steps: {steps}`; a higher one may find a shorter grammar"
             )
         }))?;
-        self.notify((grammar.classes.len() == 1).then(|| {
+        self.notify((grammar.classes.len() == 1 && !is_cut_short).then(|| {
             "the sequences share too little for a class to pay, so each is a pattern of its own".into()
         }))?;
         let summary = format!(
@@ -74,11 +75,10 @@ struct Spelling<'a> {
 }
 
 impl<'a> Spelling<'a> {
-    fn new(alphabet: &'a [Value], grammar: &'a Grammar) -> Self {
+    fn new(sequences: &'a Collection, grammar: &'a Grammar) -> Self {
+        let (alphabet, is_letters) = (&sequences.alphabet[..], sequences.is_characters(|_| true));
         let marks = (1u64..).map(|number| ['%', '#'].map(|sign| Value::from(format!("{sign}{number}"))));
         let marks = marks.filter(|marks| marks.iter().all(|mark| alphabet.binary_search(mark).is_err()));
-        let is_letters =
-            alphabet.iter().all(|symbol| symbol.as_str().is_some_and(|it| it.chars().count() == 1));
         Spelling { alphabet, grammar, marks: marks.take(grammar.classes.len()).collect(), is_letters }
     }
 

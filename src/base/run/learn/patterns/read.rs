@@ -10,8 +10,12 @@ use crate::program::plain::Title;
 use crate::value::{Brief, Dictionary, Id, Value};
 use arcstr::ArcStr;
 use indexmap::IndexSet;
-use std::ops::RangeInclusive;
+use std::borrow::Cow;
+use std::ops::{Range, RangeInclusive};
 
+type Alphabet = IndexSet<Value, foldhash::fast::RandomState>;
+
+const ROWS_PER_BATCH: usize = 1 << 14;
 const FREQUENCIES: RangeInclusive<f64> = 1e-6..=1e12;
 const SHAPE: &str = "a fact holds one list, with an optional name before it and frequency after it, as in \
                      `word(cat, [c, a, t], 20).`; `split(Text, \"\")` lists letters, and `split(Text)` words";
@@ -34,6 +38,13 @@ impl Collection<'_> {
             [only] => Ok(value(only)),
             several => list(several.iter().map(value)),
         }
+    }
+
+    /// Whether each symbol is one character, and of this kind.
+    pub fn is_characters(&self, is_of_kind: fn(char) -> bool) -> bool {
+        self.alphabet
+            .iter()
+            .all(|symbol| symbol.as_str().and_then(|it| it.parse().ok()).is_some_and(is_of_kind))
     }
 
     pub fn values(&self, pattern: usize) -> Vec<Value> {
@@ -67,7 +78,21 @@ fn frequency(value: &Value) -> Result<f64> {
 }
 
 impl State {
+    /// Fails if there are no patterns.
     pub(super) fn collection(&self, name: &ArcStr, place: &Place, job: &Job) -> Result<Collection<'_>> {
+        self.collection_if_any(name, place, job)?.ok_or_else(|| {
+            Error::new(Code::CannotLearn, format!("`{}` has no patterns", Title(name)))
+                .at(place.clone(), "")
+                .with_help(SHAPE)
+        })
+    }
+
+    pub(super) fn collection_if_any(
+        &self,
+        name: &ArcStr,
+        place: &Place,
+        job: &Job,
+    ) -> Result<Option<Collection<'_>>> {
         let (predicate, arity) = (self.catalog.readable(name, place)?, self.catalog.known(name, place)?);
         let facts = self.database.relation(&predicate, arity.unwrap_or(1), job)?;
         let (arity, mut ids, mut rows) = (facts.arity(), Vec::new(), facts.rows());
@@ -75,12 +100,10 @@ impl State {
             ids.extend(&row[..arity]);
         }
         if ids.is_empty() {
-            return Err(Error::new(Code::CannotLearn, format!("`{}` has no patterns", Title(name)))
-                .at(place.clone(), "")
-                .with_help(SHAPE));
+            return Ok(None);
         }
         let rows: Vec<&[Id]> = ids.chunks(arity).collect();
-        read(&rows, self.dictionary(), job).map_err(|error| error.or_at(place, "in this relation"))
+        read(&rows, self.dictionary(), job).map(Some).map_err(|error| error.or_at(place, "in this relation"))
     }
 }
 
@@ -100,34 +123,60 @@ fn read<'a>(rows: &[&[Id]], dictionary: &'a Dictionary, job: &Job) -> Result<Col
     };
     let frequency_in = |row: &[Id]| row.get(column + 1).map_or(Ok(1.0), |&id| frequency(&value(id)));
     let fault = |row: &[Id]| symbols_of(&value(row[column])).and(frequency_in(row)).err();
-    let first_faulty = rows.iter().filter(|row| fault(row).is_some()).min_by(|a, b| order(a, b));
-    first_faulty.and_then(|row| fault(row)).map_or(Ok(()), Err)?;
+    let first_fault = || fault(rows.iter().filter(|row| fault(row).is_some()).min_by(|a, b| order(a, b))?);
+    let blame = |error| first_fault().unwrap_or(error);
 
-    let (mut met, mut symbols, mut spans) =
-        (IndexSet::<Value, foldhash::fast::RandomState>::default(), Vec::new(), Vec::new());
-    for (at, &row) in rows.iter().enumerate() {
-        if at.is_multiple_of(1024) {
-            job.check()?;
-        }
-        let start = symbols.len();
-        for symbol in symbols_of(&value(row[column]))? {
-            symbols.push(met.get_index_of(symbol).unwrap_or_else(|| met.insert_full(symbol.clone()).0) as Symbol);
-        }
-        spans.push((start..symbols.len(), row));
-    }
-    let mut alphabet: Vec<(Value, usize)> = met.into_iter().zip(0..).collect();
-    alphabet.sort_unstable();
-    let mut ranks = vec![0; alphabet.len()];
-    (0..).zip(&alphabet).for_each(|(rank, &(_, number))| ranks[number] = rank);
-    symbols.iter_mut().for_each(|symbol| *symbol = ranks[*symbol as usize]);
-    let mut sorted: Vec<_> = spans.into_iter().map(|(span, row)| (&symbols[span], row)).collect();
+    let batch = |rows: &[&[Id]]| Batch::read(rows.iter().map(|row| value(row[column])), job);
+    let mut batches = job.map(rows.chunks(ROWS_PER_BATCH).collect(), batch).map_err(blame)?;
+    let alphabet = renumber(&mut batches);
+    let mut sorted: Vec<_> = batches.iter().flat_map(Batch::patterns).zip(rows.iter().copied()).collect();
     sorted.sort_unstable_by(|a, b| a.0.cmp(b.0).then_with(|| order(a.1, b.1)));
 
     let (mut patterns, mut names, name_width) = (Patterns::default(), Vec::new(), column.max(1));
     for (symbols, row) in sorted {
-        patterns.push(symbols, frequency_in(row)?);
+        patterns.push(symbols, frequency_in(row).map_err(blame)?);
         names.extend(&row[..name_width]);
     }
-    let alphabet = alphabet.into_iter().map(|(value, _)| value).collect();
     Ok(Collection { patterns, alphabet, names, name_width, dictionary })
+}
+
+/// The patterns that one thread reads, with their symbols numbered as it meets them.
+#[derive(Default)]
+struct Batch {
+    met: Alphabet,
+    symbols: Vec<Symbol>,
+    spans: Vec<Range<usize>>,
+}
+
+impl Batch {
+    fn read<'a>(patterns: impl Iterator<Item = Cow<'a, Value>>, job: &Job) -> Result<Batch> {
+        let mut batch = Batch::default();
+        for (at, pattern) in patterns.enumerate() {
+            if at.is_multiple_of(1024) {
+                job.check()?;
+            }
+            let Batch { met, symbols, spans } = &mut batch;
+            let start = symbols.len();
+            let number =
+                |it: &Value| met.get_index_of(it).unwrap_or_else(|| met.insert_full(it.clone()).0) as Symbol;
+            symbols.extend(symbols_of(&pattern)?.iter().map(number));
+            spans.push(start..symbols.len());
+        }
+        Ok(batch)
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &[Symbol]> {
+        self.spans.iter().map(|span| &self.symbols[span.clone()])
+    }
+}
+
+/// Numbers the symbols of all batches in the order of their values, and gives those.
+fn renumber(batches: &mut [Batch]) -> Vec<Value> {
+    let mut alphabet: Alphabet = batches.iter().flat_map(|batch| &batch.met).cloned().collect();
+    alphabet.sort_unstable();
+    for Batch { met, symbols, .. } in batches {
+        let ranks: Vec<usize> = met.iter().filter_map(|value| alphabet.get_index_of(value)).collect();
+        symbols.iter_mut().for_each(|symbol| *symbol = ranks[*symbol as usize] as Symbol);
+    }
+    alphabet.into_iter().collect()
 }
