@@ -17,9 +17,10 @@ enum Condition {
 struct Theory(Vec<Vec<Vec<Condition>>>);
 
 /// A store with the damaged rules `theory`, the table `seen` of 100 rows, and `unseen`. The whole rules gave the
-/// rows their classes. Faults are in turn a dropped, an added and a wrong condition.
-pub fn damaged(seed: u64, faults: usize, unseen: usize) -> Result<Kb> {
-    let random = &mut Rng::with_seed(seed);
+/// rows their classes, but `noise` is the chance that one of `seen` has the other. Faults are in turn a dropped, an
+/// added and a wrong condition.
+pub fn damaged(seed: u64, faults: usize, noise: f64, unseen: usize) -> Result<Kb> {
+    let (random, mut slips) = (&mut Rng::with_seed(seed), Rng::with_seed(seed + 999));
     let mut theory = Theory::random(random);
     let columns: String = (0..COLUMNS).map(|at| format!("c{at}, ")).collect();
     let mut source = String::from("relation theory(row, class). else theory(R, no) :- seen(row: R).\n");
@@ -31,7 +32,8 @@ pub fn damaged(seed: u64, faults: usize, unseen: usize) -> Result<Kb> {
             let cells =
                 draws.find(|cells| theory.holds(CONCEPTS, cells) == (row % 2 == 0)).unwrap_or_default();
             let cells: String = cells.iter().map(|cell| format!("{cell}, ")).collect();
-            _ = writeln!(source, "{table}({row}, {cells}{}).", if row % 2 == 0 { "yes" } else { "no" });
+            let is_yes = (row % 2 == 0) != (table == "seen" && slips.f64() < noise);
+            _ = writeln!(source, "{table}({row}, {cells}{}).", if is_yes { "yes" } else { "no" });
         }
     }
     theory.damage(faults, random);

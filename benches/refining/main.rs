@@ -14,18 +14,18 @@ const FROM_NOTHING: [&str; 2] = ["list", "id3"];
 fn main() -> Result<()> {
     let files: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect();
     if files.is_empty() {
-        [3, 6].into_iter().try_for_each(damaged_theories)?;
+        [(3, 0.0), (6, 0.0), (3, 0.1)].into_iter().try_for_each(damaged_theories)?;
         promoters()?;
     }
     files.iter().try_for_each(|file| weights(file))
 }
 
-fn damaged_theories(faults: usize) -> Result<()> {
-    let stores = (1..=SEEDS).map(|seed| damaged(seed, faults, 1_000)).collect::<Result<Vec<_>>>()?;
+fn damaged_theories((faults, noise): (usize, f64)) -> Result<()> {
+    let stores = (1..=SEEDS).map(|seed| damaged(seed, faults, noise, 1_000)).collect::<Result<Vec<_>>>()?;
     let measure = |method: Option<&str>| {
         let scores = stores.iter().map(|kb| accuracy(kb, method)).collect::<Result<Vec<_>>>()?;
         let mean = 100.0 * scores.iter().sum::<f64>() / SEEDS as f64;
-        println!("{faults} faults, {}: {mean:.1}%", method.unwrap_or("the damaged theory"));
+        println!("{faults} faults, noise {noise}, {}: {mean:.1}%", method.unwrap_or("the damaged theory"));
         Ok(scores)
     };
     let before = measure(None)?;

@@ -30,6 +30,15 @@ fn a_network_learns_an_exclusive_or() {
 }
 
 #[test]
+fn a_network_that_is_stuck_on_parity_starts_again() {
+    let kb = kb("relation t(id, a, b, c, d, e, f, class). bit(0, off). bit(1, on).
+        t([A, B, C, D, E, F], U, V, W, X, Y, Z, (A + B + C + D + E + F) mod 2) :-
+            bit(A, U), bit(B, V), bit(C, W), bit(D, X), bit(E, Y), bit(F, Z).");
+    let learned = report(&kb, "learn net from t for class using network.");
+    assert!(learned.right >= 58, "{learned}");
+}
+
+#[test]
 fn its_facts_and_rules_are_the_whole_network() {
     let kb = kb(MIXED);
     let learned = report(&kb, "learn net from t for class using network.");

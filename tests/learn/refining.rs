@@ -15,7 +15,7 @@ const GRID: &str = "relation cells(id, size, colour, wet).
 
 #[test]
 fn refinement_beats_the_damaged_theory_and_learning_from_nothing() {
-    let stores: Vec<Kb> = (1..=3).map(|seed| damage::damaged(seed, 3, 300).unwrap()).collect();
+    let stores: Vec<Kb> = (1..=3).map(|seed| damage::damaged(seed, 3, 0.0, 300).unwrap()).collect();
     let total = |method| stores.iter().map(|kb| damage::accuracy(kb, method).unwrap()).sum::<f64>();
     let others = [None, Some("id3"), Some("network")].map(total);
     for method in ["either with theory: theory", "kbann with theory: theory"] {
@@ -57,6 +57,26 @@ fn several_classes_are_refined_and_one_without_rules_gets_some() {
         ));
         let learned = report(&kb, &format!("learn m from t for class using {method} with theory: guess."));
         assert_eq!(learned.right, 56, "{method}: {learned}");
+    }
+}
+
+#[test]
+fn a_row_that_the_theory_gives_no_class_is_not_counted_as_right() {
+    let cases = [
+        ("p(R) :- t(id: R, size: > 6). t(N, N, yes) :- N in 1..10.", "p(Row)", 4),
+        (
+            "p(R, low) :- t(id: R, size: <= 5). p(R, high) :- t(id: R, size: > 8).
+            t(N, N, low) :- N in 1..5. t(N, N, high) :- N in 6..10.",
+            "p(Row, high)",
+            7,
+        ),
+    ];
+    for ((source, head, right), method) in cases.into_iter().flat_map(|case| METHODS.map(|it| (case, it))) {
+        let kb = kb(&format!("relation t(id, size, class). {source}"));
+        let learned = report(&kb, &format!("learn m from t for class using {method} with theory: p."));
+        let before = format!("the theory was right on {right} of 10 rows");
+        assert_eq!(learned.notes, [format!("+ else {head} :- t(id: Row)."), before]);
+        assert_eq!(learned.right, 10);
     }
 }
 

@@ -24,11 +24,13 @@ pub struct Training {
     /// What the weights' sizes cost, beside the rows' mean loss.
     pub decay: Option<f64>,
     pub seed: u64,
+    /// How large the first weights are.
+    pub(super) boldness: f64,
 }
 
 impl Default for Training {
     fn default() -> Training {
-        Training { hidden: 8, epochs: None, decay: None, seed: 1 }
+        Training { hidden: 8, epochs: None, decay: None, seed: 1, boldness: 2.0 }
     }
 }
 
@@ -122,7 +124,7 @@ impl Layers {
         };
         let (mut layers, mut gradient) = (zero.clone(), zero);
         let mut random = fastrand::Rng::with_seed(training.seed);
-        let reach = 2.0 / (row(0).count().max(1) as f64).sqrt();
+        let reach = training.boldness / (row(0).count().max(1) as f64).sqrt();
         layers.hidden.weights.fill_with(|| reach * (2.0 * random.f64() - 1.0));
         layers.output.weights.fill_with(|| random.f64() - 0.5);
         let mut optimizers = [&layers.hidden, &layers.output].map(|layer| Adam::new(layer.weights.len()));

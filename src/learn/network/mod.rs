@@ -25,6 +25,8 @@ pub struct Network {
 const MOST_HIDDEN: usize = 256;
 /// With more rows, decay is too slight to be worth a second try.
 const MOST_ROWS_RETRIED: usize = 5_000;
+/// A network that errs on this share of the rows may be stuck.
+const STUCK: f32 = 0.4;
 const MOST_EPOCHS: usize = 1_000_000;
 
 impl Training {
@@ -47,7 +49,7 @@ impl Network {
     pub fn learn(table: &Table, training: Training, effort: &Effort) -> Network {
         let encoding = Encoding::of(table);
         let inputs = encoding.inputs(table);
-        let train = |rows: &[usize], decay: f64, share: f32| {
+        let train = |rows: &[usize], training: Training, decay: f64, share: f32| {
             let labels: Vec<Class> = rows.iter().map(|&row| table.labels[row]).collect();
             let rows = (encoding.width(), |at: usize| inputs.row(rows[at]));
             Layers::train(rows, (&labels, &table.costs), (training, decay), (effort, share))
@@ -55,21 +57,34 @@ impl Network {
         let (all, decay) =
             (Vec::from_iter(0..table.len()), training.decay.unwrap_or(usual_decay(table.len())));
         let is_settled = training.decay.is_some() || all.len() > MOST_ROWS_RETRIED;
-        let mut layers = train(&all, decay, if is_settled { 1.0 } else { 0.4 });
+        let mut layers = train(&all, training, decay, if is_settled { 1.0 } else { 0.4 });
+        if is_settled {
+            return Network { encoding, layers, classes: table.classes.clone() };
+        }
 
-        // Less decay is better if it errs less on rows that it has not seen than this does on the same, seen.
-        let (held_out, rest): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&row| row % 5 == 2);
-        let mistakes = |layers: &Layers| {
+        let mistakes = |layers: &Layers, rows: &[usize]| {
             let mut activity = Activity::default();
             let cost = |&row: &usize| {
                 layers.run(inputs.row(row), &mut activity);
                 if activity.class() == table.labels[row] { 0.0 } else { table.cost(row) }
             };
-            held_out.iter().map(cost).sum::<f32>()
+            rows.iter().map(cost).sum::<f32>()
         };
-        let before = if is_settled { 0.0 } else { mistakes(&layers) };
-        if before > 0.0 && mistakes(&train(&rest, decay / 10.0, 0.3)) < 0.8 * before {
-            layers = train(&all, decay / 10.0, 0.3);
+        // Less decay is better if it errs less on rows that it has not seen than this does on the same, seen.
+        let (held_out, rest): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&row| row % 5 == 2);
+        let before = mistakes(&layers, &held_out);
+        if before > 0.0 && mistakes(&train(&rest, training, decay / 10.0, 0.25), &held_out) < 0.8 * before {
+            layers = train(&all, training, decay / 10.0, 0.25);
+        }
+
+        // Where no few columns tell anything, as in parity, small weights find no slope to follow.
+        let before = mistakes(&layers, &all);
+        if before >= STUCK * all.iter().map(|&row| table.cost(row)).sum::<f32>() {
+            let bolder =
+                train(&all, Training { boldness: 4.0 * training.boldness, ..training }, decay / 10.0, 0.1);
+            if mistakes(&bolder, &all) < before / 2.0 {
+                layers = bolder;
+            }
         }
         Network { encoding, layers, classes: table.classes.clone() }
     }

@@ -33,6 +33,9 @@ pub struct Problem {
     pub classes: Vec<Value>,
     /// What the theory's concepts were read from.
     concepts: Vec<Concept>,
+    /// Whether the theory has a class for the rows that no rule takes: by a last `else`, or by having no rule
+    /// for that class. If not, the model gives them the last rule's.
+    has_default: bool,
 }
 
 impl Refiner {
@@ -74,6 +77,7 @@ impl Problem {
             .filter(|&class| stages.iter().all(|it| it.1 != class))
             .collect();
         let last_class = stages.last().map_or(0, |&(_, class)| class);
+        let has_default = takes_all || !lacking.is_empty();
         let default = if takes_all { last_class } else { lacking.pop().unwrap_or(last_class) };
         if takes_all && concepts.pop_if(|last| last.rules.is_empty()).is_some() {
             stages.pop();
@@ -85,7 +89,7 @@ impl Problem {
         }
         let rules = |concept: &Concept| concept.rules.iter().map(|(rule, _)| rule.clone()).collect();
         let theory = Theory { concepts: concepts.iter().map(rules).collect(), stages, default };
-        Ok(Problem { theory, features, classes: classes.into_iter().collect(), concepts })
+        Ok(Problem { theory, features, classes: classes.into_iter().collect(), concepts, has_default })
     }
 
     /// The theory that fits these rows. If the effort is stopped, it is the best so far.
@@ -102,6 +106,23 @@ impl Problem {
 
     pub fn verdicts(&self, theory: &Theory, rows: &[usize]) -> Vec<Class> {
         theory.verdicts(&theory.truth(&self.features.cases.with_rows(rows)))
+    }
+
+    /// How many rows the given theory gives their class.
+    pub fn right_before(&self) -> usize {
+        let (theory, cases) = (&self.theory, &self.features.cases);
+        let unclassed = self.unclassed(theory).into_iter().filter(|&row| cases.labels[row] == theory.default);
+        cases.len() - theory.mistakes(cases) - unclassed.count()
+    }
+
+    /// The rows that only an added `else` gives a class.
+    fn unclassed(&self, theory: &Theory) -> Vec<usize> {
+        if self.has_default {
+            return Vec::new();
+        }
+        let truth = theory.truth(&self.features.cases);
+        let is_left = |&row: &usize| theory.stages.iter().all(|it| !truth.concepts[it.0].contains(row));
+        (0..truth.cases.len()).filter(is_left).collect()
     }
 
     pub fn heads(&self) -> Vec<Head> {
@@ -125,7 +146,11 @@ impl Problem {
             let old = old.map(|(rule, label)| format!("- {}  % @{}", line(rule), Word(label)));
             (!is_same).then(|| [old, new.map(|rule| format!("+ {}", line(rule)))])
         };
-        slots.into_iter().filter_map(change).collect()
+        let last = refined.stages.last().filter(|_| !self.unclassed(refined).is_empty());
+        let rest = last.map(|&(stage, _)| {
+            [None, Some(format!("+ else {} :- {}.", wording.concept(stage), wording.short(&Rule::default())))]
+        });
+        slots.into_iter().filter_map(change).chain(rest).collect()
     }
 }
 

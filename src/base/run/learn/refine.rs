@@ -104,8 +104,7 @@ impl Runner<'_> {
         let (problem, table, notices) = state.problem(&recipe, &sheet, place, job)?;
         self.notify(notices)?;
         let effort = Effort::new(job, format!("learning {}", Word(&model)));
-        let rows = Vec::from_iter(0..table.len());
-        let refined = problem.refine(refiner, rows.clone(), &effort);
+        let refined = problem.refine(refiner, Vec::from_iter(0..table.len()), &effort);
 
         let (subject, heads) = (Subject { table: &recipe.table, key: sheet.name_of(0) }, problem.heads());
         let wording = Wording { subject, features: &problem.features.known, heads: &heads, prefix: "" };
@@ -118,10 +117,9 @@ impl Runner<'_> {
         self.finish_or_keep(effort, &model, (!diff.is_empty()).then(|| count(diff.len(), "change")))?;
         self.install_on(&schema, &mut recipe, Definition { rules, ..Definition::default() }, place, job)?;
 
-        let before = problem.verdicts(&problem.theory, &rows);
-        let right = before.iter().zip(&table.labels).filter(|(given, label)| given == label).count();
         let summary = recipe.summary(changes(&diff));
-        let before = format!("the theory was right on {right} of {}", count(rows.len(), "row"));
+        let before =
+            format!("the theory was right on {} of {}", problem.right_before(), count(table.len(), "row"));
         let notes = diff.into_iter().flatten().flatten().chain([before]).collect();
         // The diff stands for the rules, which `test` and `show` list.
         let report = self.assess(recipe, None, &sheet, place, job)?;
