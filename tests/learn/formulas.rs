@@ -26,6 +26,20 @@ fn a_law_of_two_terms_is_found_through_noise() {
 }
 
 #[test]
+fn a_column_that_numbers_the_rows_may_occur() {
+    let kb = kb("relation t(id, n, other, y). t(N, N, N mod 3, 12 / N) :- N in 1..12.");
+    kb.run("learn f from t for y using formula with generations: 3.").unwrap();
+    assert_eq!(formula(&kb, "f"), "12 / N");
+}
+
+#[test]
+fn the_power_of_an_exponential_is_written_inside_it() {
+    let kb = kb("relation t(id, x, y). t(N, N, exp(N / 3)) :- N in 1..12.");
+    kb.run("learn f from t for y using formula with generations: 10.").unwrap();
+    assert_eq!(formula(&kb, "f"), "exp(1 / 3 * X)");
+}
+
+#[test]
 fn a_row_outside_the_domain_gets_no_value() {
     let kb = kb("relation t(id, x, y). t(N, N, 3 / sqrt(N)) :- N in 1..9. t(10, null, 1). t(11, 16, null).");
     assert!(notices(&kb, "learn f from t for y using formula.").contains("1 of 10"));

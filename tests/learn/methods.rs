@@ -32,7 +32,6 @@ fn a_column_that_looks_like_an_id_can_be_kept() {
         "for class using local_units with",
         "for class using trepan with model: guess, sample: 0,",
         "for class using either with theory: guess,",
-        "for class using formula with generations: 1, population: 10,",
     ] {
         let told = notices(&kb, &format!("learn m from t {recipe} numeric: [case_id]. drop m."));
         assert!(!told.contains("case_id"), "{recipe}: {told}");

@@ -35,7 +35,7 @@ impl Default for Plan {
 
 impl Plan {
     pub const OPTIONS: [&str; 8] =
-        ["generations", "population", "max_size", "functions", "error", "ignore", "numeric", "seed"];
+        ["generations", "population", "max_size", "functions", "error", "ignore", "nominal", "seed"];
 
     /// Fails with what the option takes.
     pub fn set(&mut self, name: &str, value: &Value) -> Result<(), &'static str> {

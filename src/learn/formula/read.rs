@@ -4,8 +4,8 @@ use super::Plan;
 use super::fit::Errors;
 use crate::error::{Code, Error, Result};
 use crate::job::Job;
-use crate::learn::Sheet;
 use crate::learn::table::{Attribute, NULL, Scale};
+use crate::learn::{Options, Sheet};
 use crate::value::{Brief, Word};
 use arcstr::ArcStr;
 
@@ -45,7 +45,10 @@ impl Numbers {
     /// Also gives notices of what is left out.
     pub fn read(sheet: &Sheet, target: usize, plan: &Plan, job: &Job) -> Result<(Numbers, Vec<String>)> {
         let (mut rows, table) = (targets(sheet, target)?, Word(&sheet.schema.name));
-        let (mut attributes, _) = sheet.attributes(Some(target), &plan.columns, None, job)?;
+        // A formula cannot learn rows by heart, so a column that numbers them, such as a year, is kept.
+        let options =
+            Options { numeric: sheet.schema.column_names().cloned().collect(), ..plan.columns.clone() };
+        let (mut attributes, _) = sheet.attributes(Some(target), &options, None, job)?;
         let number = |it: &Attribute, row: usize| {
             it.values[it.codes[row] as usize].as_f64().filter(|it| it.is_finite())
         };

@@ -68,6 +68,7 @@ impl Writer<'_> {
 
     /// Without its sign.
     fn term(&mut self, Term { factors, coefficient }: &Term) -> String {
+        let factors = Vec::from_iter(factors.iter().map(with_power_inside));
         let (above, below): (Vec<_>, Vec<_>) = factors.iter().partition(|factor| factor.power.value > 0.0);
         let scale = (coefficient.value.abs() != 1.0 || above.is_empty()).then(|| magnitude(*coefficient));
         let above: Vec<_> =
@@ -103,6 +104,18 @@ impl Writer<'_> {
             _ => format!("pow({text}, {})", magnitude(*power)),
         }
     }
+}
+
+/// `exp(2 * X)` reads better than `pow(exp(X), 2)`.
+fn with_power_inside(factor: &Factor) -> Factor {
+    let mut factor = factor.clone();
+    if let Base::Of(Function::Exp, Sum(terms)) = &mut factor.base
+        && terms.iter().all(|term| term.coefficient.value.abs() == 1.0)
+    {
+        let power = std::mem::replace(&mut factor.power, Constant::ONE);
+        terms.iter_mut().for_each(|term| term.coefficient = term.coefficient.times(power));
+    }
+    factor
 }
 
 fn magnitude(Constant { value, is_free }: Constant) -> String {
