@@ -81,6 +81,16 @@ fn a_row_that_the_theory_gives_no_class_is_not_counted_as_right() {
 }
 
 #[test]
+fn a_tighter_bound_takes_the_place_of_the_old_one() {
+    for method in METHODS {
+        let kb =
+            kb("relation t(id, x, class). t(N, 2 * N, N div 6) :- N in 1..10. p(R) :- t(id: R, x: > 4).");
+        let learned = report(&kb, &format!("learn m from t for class using {method} with theory: p."));
+        assert_eq!(learned.notes[1], "+ p(Row) :- t(id: Row, x: > 10).", "{method}");
+    }
+}
+
+#[test]
 fn a_repair_may_use_a_concept_of_the_background() {
     let kb = kb(&format!(
         "{GRID} odd(R) :- cells(id: R, size: {{1, 3, 5}}). guess(R) :- cells(id: R, wet: true).

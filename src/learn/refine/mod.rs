@@ -101,6 +101,12 @@ impl Problem {
             Refiner::Either => either::refine(&given, effort),
         };
         theory.prune();
+        for slot @ (concept, at) in slots(&theory) {
+            let rule = &mut theory.concepts[concept][at];
+            if given.rule(slot).is_none_or(|old| !old.is_like(rule)) {
+                self.features.drop_implied(&mut rule.all);
+            }
+        }
         theory
     }
 

@@ -1,6 +1,6 @@
 //! What is given of a row: a test of one cell, or a stated fact about its key.
 
-use super::rules::Cases;
+use super::rules::{Atom, Cases, Literal};
 use crate::error::{self, Error, Result};
 use crate::learn::table::{Attribute, Code, NULL, Rows, rows_where};
 use crate::learn::tidy::roundest;
@@ -72,6 +72,21 @@ impl Selector {
         }
     }
 
+    /// Whether every cell that passes it is sure to pass the other.
+    fn implies(&self, other: &Selector) -> bool {
+        use Comparison::{Greater, GreaterOrEqual, Less, LessOrEqual};
+        let is_bounded_by_constants = matches!(
+            (self, other),
+            (Selector::Is(_) | Selector::Among(_), _)
+                | (Selector::Compare(Less | LessOrEqual, _), Selector::Compare(Less | LessOrEqual, _))
+                | (
+                    Selector::Compare(Greater | GreaterOrEqual, _),
+                    Selector::Compare(Greater | GreaterOrEqual, _)
+                )
+        );
+        is_bounded_by_constants && self.constants().iter().all(|constant| other.passes(constant))
+    }
+
     /// Fails if it compares the column with another kind of value.
     pub fn comparable(&self, attribute: &Attribute) -> Result<()> {
         let Selector::Compare(comparison, bound) = self else { return Ok(()) };
@@ -112,6 +127,24 @@ impl fmt::Display for Selector {
 }
 
 impl Features {
+    /// Takes out each test of a cell that another makes needless, as `> 10` does `> 4`.
+    pub fn drop_implied(&self, all: &mut Vec<Literal>) {
+        let cell = |literal: Literal| match (literal.atom, literal.is_negated) {
+            (Atom::Feature(at), false) => match &self.known[at] {
+                Feature::Cell(column, selector) => Some((column, selector)),
+                Feature::Fact(_) => None,
+            },
+            _ => None,
+        };
+        for at in (0..all.len()).rev() {
+            let Some((column, selector)) = cell(all[at]) else { continue };
+            let mut others = all.iter().enumerate().filter(|it| it.0 != at).filter_map(|it| cell(*it.1));
+            if others.any(|other| other.0 == column && other.1.implies(selector)) {
+                all.remove(at);
+            }
+        }
+    }
+
     /// The position of a test of this column.
     pub fn cell(&mut self, attribute: &Attribute, selector: Selector) -> usize {
         let (at, is_new) = self.known.insert_full(Feature::Cell(attribute.name.clone(), selector.clone()));
