@@ -55,6 +55,9 @@ pub struct Serve {
 }
 
 pub fn serve(serve: Serve, mut common: Common) -> Result<ExitCode> {
+    // Huge pages speed up one large job, but with many threads they about triple the memory held.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let defaults = Settings::default();
     let settings = Settings {
         listen: serve.listen,
