@@ -223,6 +223,9 @@ fn reasoning() -> Vec<Job> {
 
 fn learning() -> Vec<Job> {
     const LEARN: &str = "learn risk from sale for late with ignore: [customer, day].";
+    fn using(method: &str) -> String {
+        format!("learn m from sale for late using {method} with ignore: [customer, day].")
+    }
     vec![
         job("learn", 20_000, |n, folder| (sales(n, folder), LEARN.into())),
         job("learn from a wide table", 200, |n, folder| {
@@ -231,6 +234,33 @@ fn learning() -> Vec<Job> {
         job("test, apply and revise", 20_000, |n, folder| {
             let timed = "test risk. apply risk to sale as v. ?- N = count { v(_, true) }. revise risk.";
             (sales(n, folder) + LEARN, timed.into())
+        }),
+        job("consult", 20_000, |n, folder| {
+            (sales(n, folder) + LEARN, "consult risk. consult risk for 7.".into())
+        }),
+        job("learn using bayes", 20_000, |n, folder| (sales(n, folder), using("bayes"))),
+        job("learn using fuzzy", 20_000, |n, folder| (sales(n, folder), using("fuzzy"))),
+        job("learn using holographic", 2_000, |n, folder| (sales(n, folder), using("holographic"))),
+        job("learn using network", 2_000, |n, folder| (sales(n, folder), using("network"))),
+        job("learn using trepan", 2_000, |n, folder| {
+            (sales(n, folder) + LEARN, using("trepan").replace("].", "], model: risk."))
+        }),
+        job("learn using formula", 2_000, |n, _| {
+            (
+                format!("relation t(k, x, y). insert t(N, N, 3 * N * N + 1) where N in 1..{n}."),
+                "learn f from t for y using formula.".into(),
+            )
+        }),
+        job("learn using third_normal_form", 20_000, |n, folder| {
+            (sales(n, folder), "learn design from sale using third_normal_form.".into())
+        }),
+        job("align", 10_000, |n, _| {
+            let word =
+                |at| (0..8).map(|letter| (b'a' + noise(at, letter, 26) as u8) as char).collect::<String>();
+            (
+                lines(n, |at| format!("word(split({}, \"\")).", word(at))),
+                format!("align split({}, \"\") to word.", &word(3)[1..]),
+            )
         }),
         job("learn a relation", 10_000, |n, _| {
             (
