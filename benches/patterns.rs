@@ -74,7 +74,8 @@ fn spelling(words: &[&String], typos: &[(String, String)]) -> Result {
     let share = |right: f64| 100.0 * right / typos.len() as f64;
     let right = kb.ask("?- meant(T, W), fix(new: T, patterns: [W]).")?.len();
     println!("{:.1}% right by alignment", share(right as f64));
-    let peers: [(_, fn(&str, &str) -> usize); 2] =
+    type Distance = fn(&str, &str) -> usize;
+    let peers: [(_, Distance); 2] =
         [("Levenshtein distance", strsim::levenshtein), ("the same with swaps", strsim::osa_distance)];
     for (name, distance) in peers {
         let right = typos.iter().map(|(typo, meant)| chance_of_being_nearest(typo, meant, words, distance));
