@@ -11,7 +11,7 @@ use crate::value::Dictionary;
 use parking_lot::{Condvar, Mutex};
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 /// Once so many commits wait for a subscriber, or so many new facts, the newest are merged.
@@ -64,6 +64,14 @@ pub struct Update {
 pub(super) struct Feed {
     queue: Mutex<Queue>,
     arrival: Condvar,
+    bell: OnceLock<Box<dyn Fn() + Send + Sync>>,
+}
+
+impl Feed {
+    fn ring(&self) {
+        self.arrival.notify_one();
+        self.bell.get().inspect(|bell| bell());
+    }
 }
 
 #[derive(Default)]
@@ -95,6 +103,11 @@ impl Subscription {
     /// The [number](crate::Snapshot::commit) of the latest commit that it has looked at.
     pub fn commit(&self) -> u64 {
         self.commit
+    }
+
+    /// Has `bell` called whenever there may be an update, on the thread that commits.
+    pub(crate) fn on_commit(&self, bell: impl Fn() + Send + Sync + 'static) {
+        let _ = self.feed.bell.set(Box::new(bell));
     }
 
     /// The next update, if its commit has been made.
@@ -188,7 +201,7 @@ impl Feeds {
             let merged = queue.states.pop_back_if(|_| is_full).map_or(0, |(_, facts)| facts);
             queue.states.push_back((Arc::clone(&state), merged + facts));
             queue.facts += facts;
-            feed.arrival.notify_one();
+            feed.ring();
         }
     }
 
@@ -203,7 +216,7 @@ impl Drop for Feeds {
     fn drop(&mut self) {
         for feed in self.live() {
             feed.queue.lock().is_closed = true;
-            feed.arrival.notify_one();
+            feed.ring();
         }
     }
 }

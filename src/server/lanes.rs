@@ -1,19 +1,20 @@
 //! Long work runs on threads of its own: only so much at once, only so long, and only while someone waits for it.
 
+use super::threads::Threads;
 use crate::base::Kb;
 use crate::error::{Code, Error, Result};
 use crate::job::Cancel;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 
 /// How long a request waits for a place before it is refused.
 const PATIENCE: Duration = Duration::from_secs(2);
-const LONG: Duration = Duration::from_millis(100);
 
 pub struct Lane {
     places: Arc<Semaphore>,
     size: usize,
+    pub threads: Threads,
     /// What runs in it, and the option that widens it.
     what: &'static str,
     option: &'static str,
@@ -31,11 +32,12 @@ impl Drop for Leash {
 }
 
 impl Lane {
-    pub fn new(size: usize, what: &'static str, option: &'static str) -> Lane {
+    pub fn new(size: usize, threads: Threads, what: &'static str, option: &'static str) -> Lane {
         let size = size.min(Semaphore::MAX_PERMITS);
         Lane {
             places: Arc::new(Semaphore::new(size)),
             size,
+            threads,
             what,
             option,
             is_closed: watch::Sender::new(false),
@@ -68,23 +70,18 @@ impl Lane {
     ) -> Result<T> {
         let (place, leash) = (self.enter().await?, Leash::default());
         let kb = kb.with_canceller(leash.0.clone());
-        let mut running = tokio::task::spawn_blocking(move || {
-            let (_place, started) = (place, Instant::now());
-            let done = task(&kb);
-            // Only this thread can hand back what the allocator keeps for it.
-            if started.elapsed() > LONG {
-                crate::job::memory::release();
-            }
-            done
-        });
+        let mut running = std::pin::pin!(self.threads.run(move || {
+            let _place = place;
+            task(&kb)
+        }));
         let reason = tokio::select! {
-            done = &mut running => return done.map_err(super::failed)?,
+            done = &mut running => return done?,
             () = tokio::time::sleep(limit) => out_of_time(limit),
             () = self.closed() => stopping(),
         };
         drop(leash);
         // It may have committed at the last moment, and then must say so.
-        running.await.map_err(super::failed)?.map_err(|error| match error.code() {
+        running.await?.map_err(|error| match error.code() {
             Code::Cancelled => {
                 error.place().into_iter().fold(reason, |reason, place| reason.or_at(place, ""))
             }

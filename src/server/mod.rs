@@ -10,6 +10,7 @@ mod quick;
 mod reply;
 mod routes;
 mod settings;
+mod threads;
 pub(crate) mod wire;
 mod workbench;
 

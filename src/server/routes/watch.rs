@@ -4,10 +4,10 @@ use super::malformed;
 use crate::base::{Chunks, Kb, Piece, Subscription, Update};
 use crate::error::{Code, Error, Result};
 use crate::server::app::App;
+use crate::server::failed;
 use crate::server::gate::Access;
 use crate::server::lanes::{Leash, stopping};
 use crate::server::wire::{Problem, Request};
-use crate::server::{STACK, failed};
 use axum::body::Body;
 use axum::extract::{Query, State, rejection::QueryRejection};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
@@ -16,9 +16,8 @@ use futures_util::{Stream, StreamExt, stream};
 use serde::Deserialize;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, error::SendTimeoutError};
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 use utoipa::IntoParams;
 
 /// A watch is dropped if so many chunks wait for its client for this long.
@@ -26,10 +25,8 @@ const BACKLOG: usize = 8;
 const STALL: Duration = Duration::from_secs(5);
 /// A comment is sent this often, so that proxies keep the connection.
 const HEARTBEAT: Duration = Duration::from_secs(15);
-/// Commits that follow closely are looked at together, which spares the writer a wake-up for each.
+/// Commits that follow closely are looked at together.
 const NAP: Duration = Duration::from_millis(10);
-/// How often a watch that has no answer looks whether it has the old one again.
-const RECOVERY: Duration = Duration::from_millis(500);
 const MOST_AT_ONCE: usize = 256;
 
 #[derive(Deserialize, IntoParams)]
@@ -67,15 +64,15 @@ pub async fn watch(
     let (first, subscription) = app.reads.run(&app.kb, limit, subscribe).await?;
 
     let ((sender, mut chunks), (farewell, mut last_words)) = (mpsc::channel(BACKLOG), oneshot::channel());
-    let (feed, closed) = (Feed { sender, runtime: Handle::current() }, app.watches.closed());
-    let follow = move || {
-        if let Err(SendTimeoutError::Timeout(_)) = feed.follow(first, subscription) {
+    let closed = app.watches.closed();
+    tokio::spawn(async move {
+        let follower = Follower { subscription, trouble: None, events: first, has_more: true };
+        if let Err(SendTimeoutError::Timeout(_)) = follow(follower, &sender, &app).await {
             app.metrics.dropped_watches.inc();
             let _ = farewell.send(too_slow());
         }
         drop(place);
-    };
-    std::thread::Builder::new().stack_size(STACK).spawn(follow).map_err(failed)?;
+    });
     let events = stream::poll_fn(move |context| chunks.poll_recv(context)).take_until(closed);
     let end = async move {
         drop(leash);
@@ -97,9 +94,41 @@ fn with_last_error(
     })
 }
 
-struct Feed {
-    sender: mpsc::Sender<Vec<u8>>,
-    runtime: Handle,
+/// Sends events until the client goes, or stops reading.
+async fn follow(
+    mut follower: Follower,
+    client: &mpsc::Sender<Vec<u8>>,
+    app: &App,
+) -> Result<(), SendTimeoutError<Vec<u8>>> {
+    let committed = Arc::new(Notify::new());
+    let bell = Arc::clone(&committed);
+    follower.subscription.on_commit(move || bell.notify_one());
+    loop {
+        for chunk in Chunks::new(std::mem::take(&mut follower.events)).map_while(Result::ok) {
+            client.send_timeout(chunk, STALL).await?;
+        }
+        if !follower.has_more {
+            tokio::time::sleep(NAP).await;
+            tokio::select! {
+                () = committed.notified() => {}
+                () = tokio::time::sleep(HEARTBEAT) => follower.events.push(":\n\n".into()),
+                () = client.closed() => return Ok(()),
+            }
+        }
+        let Ok(Some(caught_up)) = app.watches.threads.run(|| follower.catch_up()).await else {
+            return Ok(());
+        };
+        follower = caught_up;
+    }
+}
+
+struct Follower {
+    subscription: Subscription,
+    trouble: Option<Trouble>,
+    /// Those that are still to be sent.
+    events: Vec<Piece>,
+    /// Whether it may have stopped short of the latest commit.
+    has_more: bool,
 }
 
 /// Why a watch last had no answer, so that the same is not told at every commit.
@@ -108,46 +137,33 @@ struct Trouble {
     commit: u64,
 }
 
-impl Feed {
-    fn follow(
-        &self,
-        first: Vec<Piece>,
-        mut subscription: Subscription,
-    ) -> Result<(), SendTimeoutError<Vec<u8>>> {
-        let (mut events, mut trouble) = (first, None::<Trouble>);
-        loop {
-            self.send(std::mem::take(&mut events))?;
-            std::thread::sleep(NAP);
-            let patience = if trouble.is_some() { RECOVERY } else { HEARTBEAT };
-            for patience in [patience].into_iter().chain([Duration::ZERO; MOST_AT_ONCE]) {
-                let (outcome, commit) = (subscription.wait(patience), subscription.commit());
-                match outcome {
-                    Ok(Some(update)) => {
-                        events.extend(change_event(update));
-                        trouble = None;
-                    }
-                    Ok(None) => {
-                        events.extend(
-                            trouble.take_if(|it| it.commit < commit).map(|_| no_change_event(commit)),
-                        );
-                        break;
-                    }
-                    Err(error) if error.code() == Code::Cancelled => return Ok(()),
-                    Err(error) => {
-                        let before = trouble.replace(Trouble { message: error.message().into(), commit });
-                        if before.is_none_or(|before| before.message != error.message()) {
-                            events.push(Piece::Text(error_event(&error)));
-                        }
+impl Follower {
+    /// `None` if it was cancelled.
+    fn catch_up(mut self) -> Option<Follower> {
+        self.has_more = true;
+        for _ in 0..MOST_AT_ONCE {
+            let (outcome, commit) = (self.subscription.try_next(), self.subscription.commit());
+            match outcome {
+                Ok(Some(update)) => {
+                    self.events.extend(change_event(update));
+                    self.trouble = None;
+                }
+                Ok(None) => {
+                    let recovered = self.trouble.take_if(|trouble| trouble.commit < commit);
+                    self.events.extend(recovered.map(|_| no_change_event(commit)));
+                    self.has_more = false;
+                    break;
+                }
+                Err(error) if error.code() == Code::Cancelled => return None,
+                Err(error) => {
+                    let before = self.trouble.replace(Trouble { message: error.message().into(), commit });
+                    if before.is_none_or(|before| before.message != error.message()) {
+                        self.events.push(Piece::Text(error_event(&error)));
                     }
                 }
             }
-            events.extend(events.is_empty().then(|| ":\n\n".into()));
         }
-    }
-
-    fn send(&self, pieces: Vec<Piece>) -> Result<(), SendTimeoutError<Vec<u8>>> {
-        let mut chunks = Chunks::new(pieces).map_while(Result::ok);
-        chunks.try_for_each(|chunk| self.runtime.block_on(self.sender.send_timeout(chunk, STALL)))
+        Some(self)
     }
 }
 
