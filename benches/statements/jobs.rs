@@ -255,8 +255,10 @@ fn learning() -> Vec<Job> {
             (sales(n, folder), "learn design from sale using third_normal_form.".into())
         }),
         job("align", 10_000, |n, _| {
-            let word =
-                |at| (0..8).map(|letter| (b'a' + noise(at, letter, 26) as u8) as char).collect::<String>();
+            let word = |at: usize| {
+                let mut random = fastrand::Rng::with_seed(at as u64);
+                (0..8).map(|_| random.lowercase()).collect::<String>()
+            };
             (
                 lines(n, |at| format!("word(split({}, \"\")).", word(at))),
                 format!("align split({}, \"\") to word.", &word(3)[1..]),
